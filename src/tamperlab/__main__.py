@@ -1,0 +1,3 @@
+from tamperlab.cli import main
+
+main()

@@ -1,0 +1,79 @@
+"""Applying edits, and word-level differences between two texts."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from tamperlab.items.item import Edit
+
+_WORD = re.compile(r"\S+\s*|\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+
+
+class EditError(ValueError):
+    """An edit cannot be placed."""
+
+
+class Span(NamedTuple):
+    """A stretch of two texts. Joining every `before` gives the first text, and every `after` the second."""
+
+    before: str
+    after: str
+    changed: bool
+
+
+def apply_edits(text: str, edits: Sequence[Edit]) -> str:
+    """Apply all edits at once. Each `find` must occur exactly once, and none may overlap another."""
+    placed = []
+    for edit in edits:
+        start = text.find(edit.find)
+        if start < 0 or text.find(edit.find, start + 1) >= 0:
+            problem = "does not occur" if start < 0 else "occurs more than once"
+            raise EditError(f"{edit.find!r} {problem} in the text; it must occur exactly once")
+        placed.append((start, start + len(edit.find), edit.replace))
+    placed.sort()
+    if any(left[1] > right[0] for left, right in pairwise(placed)):
+        raise EditError("two edits overlap")
+    for start, end, replacement in reversed(placed):
+        text = text[:start] + replacement + text[end:]
+    return text
+
+
+def word_diff(before: str, after: str) -> list[Span]:
+    """Shared and changed stretches, in order. A change of spacing alone is no change."""
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    spans: list[Span] = []
+    for step in Indel.opcodes([word.strip() for word in old], [word.strip() for word in new]):
+        span = Span(
+            "".join(old[step.src_start : step.src_end]),
+            "".join(new[step.dest_start : step.dest_end]),
+            step.tag != "equal",
+        )
+        if span.changed and spans and spans[-1].changed:
+            last = spans.pop()
+            span = Span(last.before + span.before, last.after + span.after, True)
+        spans.append(span)
+    return spans
+
+
+def share_changed(original: str, tampered: str) -> float:
+    """The longer side of each changed span, summed, over the words of the original."""
+    changed = sum(
+        max(len(span.before.split()), len(span.after.split()))
+        for span in word_diff(original, tampered)
+        if span.changed
+    )
+    return changed / max(1, len(original.split()))
+
+
+def changed_sentences(before: str, after: str) -> tuple[list[str], list[str]]:
+    """The sentences of each text that are not matched in the other."""
+    old, new = ([s for s in map(str.strip, _SENTENCE_END.split(text)) if s] for text in (before, after))
+    steps = [step for step in Indel.opcodes(old, new) if step.tag != "equal"]
+    return (
+        [sentence for step in steps for sentence in old[step.src_start : step.src_end]],
+        [sentence for step in steps for sentence in new[step.dest_start : step.dest_end]],
+    )
