@@ -1,0 +1,155 @@
+"""95% intervals that treat papers, not items, as the independent units."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel
+from scipy.special import betaincinv, stdtrit
+
+Floats = NDArray[np.float64]
+
+RESAMPLES = 10_000
+FEW_PAPERS = 50
+"""With fewer papers, the bootstrap covers less often than it claims."""
+FEW_EVENTS = 10
+"""So it does when fewer papers than this hold a right answer, or a wrong one."""
+
+_CELLS = 1_000_000
+_BLOCK = 128
+
+
+class Estimate(BaseModel):
+    value: float
+    low: float
+    high: float
+    method: str = "bootstrap"
+
+
+class Clustered(NamedTuple):
+    """For each paper, the sum of its values and how many there are."""
+
+    totals: Floats
+    sizes: Floats
+
+    @property
+    def mean(self) -> float:
+        return float(self.totals.sum() / self.sizes.sum())
+
+    @property
+    def papers(self) -> int:
+        return int(np.count_nonzero(self.sizes))
+
+    @property
+    def residuals(self) -> Floats:
+        return (self.totals - self.mean * self.sizes) / float(self.sizes.sum())
+
+    @property
+    def variance(self) -> float:
+        """Of the mean, by linearisation."""
+        return float(np.sum(self.residuals**2)) * self.papers / max(1, self.papers - 1)
+
+
+def by_paper(values: ArrayLike, papers: ArrayLike) -> Clustered:
+    """Group one value for each item by its paper. NaN leaves an item out."""
+    numbers = np.asarray(values, dtype=float)
+    names, index = np.unique(np.asarray(papers), return_inverse=True)
+    present = ~np.isnan(numbers)
+    totals = np.bincount(index, np.where(present, numbers, 0), len(names))
+    return Clustered(totals.astype(float), np.bincount(index, present, len(names)).astype(float))
+
+
+def share(
+    values: ArrayLike, papers: ArrayLike, *, seed: int = 0, resamples: int = RESAMPLES
+) -> Estimate | None:
+    """The mean of values from 0 to 1, or None if there are none."""
+    return shares([by_paper(values, papers)], seed=seed, resamples=resamples)[0]
+
+
+def shares(
+    samples: Sequence[Clustered], *, seed: int = 0, resamples: int = RESAMPLES
+) -> list[Estimate | None]:
+    """`share` for many samples at once, which draws the papers only once."""
+    plenty = {
+        number: sample
+        for number, sample in enumerate(samples)
+        if sample.papers >= FEW_PAPERS
+        and min(np.sum(sample.totals > 0), np.sum(sample.totals < sample.sizes)) >= FEW_EVENTS
+    }
+    found = bootstrap(plenty, seed=seed, resamples=resamples)
+    return [
+        found.get(number) or (clustered_korn_graybill(sample) if sample.papers else None)
+        for number, sample in enumerate(samples)
+    ]
+
+
+def mean(
+    values: ArrayLike, papers: ArrayLike, *, seed: int = 0, resamples: int = RESAMPLES
+) -> Estimate | None:
+    """The mean of unbounded values. None where they give no interval: one paper, or no spread."""
+    sample = by_paper(values, papers)
+    if sample.papers < 2 or np.allclose(sample.residuals, 0, atol=1e-12):
+        return None
+    if sample.papers >= FEW_PAPERS:
+        return bootstrap({0: sample}, seed=seed, resamples=resamples).get(0)
+    margin = float(stdtrit(sample.papers - 1, 0.975)) * sample.variance**0.5
+    return Estimate(
+        value=sample.mean, low=sample.mean - margin, high=sample.mean + margin, method="cluster t"
+    )
+
+
+def korn_graybill(value: float, effective_size: float, alpha: float = 0.05) -> Estimate:
+    """The Clopper-Pearson interval at an effective sample size. With a true count, it is the exact one."""
+    right, wrong = value * effective_size, (1 - value) * effective_size
+    low = float(betaincinv(right, wrong + 1, alpha / 2)) if right > 0 else 0.0
+    high = float(betaincinv(right + 1, wrong, 1 - alpha / 2)) if wrong > 0 else 1.0
+    return Estimate(value=value, low=low, high=high, method="Korn-Graybill")
+
+
+def effective_size(value: float, variance: float, size: float, freedom: float, alpha: float = 0.05) -> float:
+    """How many independent items are as precise, shrunk for the variance's few degrees of freedom."""
+    shrink = float(stdtrit(max(size - 1, 1), alpha / 2) / stdtrit(max(freedom, 1), alpha / 2)) ** 2
+    return min(size, value * (1 - value) / variance * shrink)
+
+
+def clustered_korn_graybill(sample: Clustered, alpha: float = 0.05) -> Estimate:
+    size = float(sample.sizes.sum())
+    # Where the papers show no spread, each counts as one observation: the worst case.
+    effective = size**2 / float(np.sum(sample.sizes**2))
+    if sample.variance > 1e-18:
+        effective = effective_size(sample.mean, sample.variance, size, sample.papers - 1, alpha)
+    return korn_graybill(sample.mean, effective, alpha)
+
+
+def bootstrap(
+    samples: dict[int, Clustered], *, seed: int, resamples: int, alpha: float = 0.05
+) -> dict[int, Estimate]:
+    """Percentile intervals. A sample whose interval collapses is left out."""
+    found = {}
+    for number, means in resampled_means(samples, seed, resamples):
+        low, high = np.quantile(means, [alpha / 2, 1 - alpha / 2]) if len(means) else (0, 0)
+        if high - low > 1e-12:
+            found[number] = Estimate(value=samples[number].mean, low=float(low), high=float(high))
+    return found
+
+
+def resampled_means(samples: dict[int, Clustered], seed: int, resamples: int) -> Iterator[tuple[int, Floats]]:
+    """The draws depend only on the seed and the number of papers, so no sample affects another's."""
+    for papers in {len(sample.sizes) for sample in samples.values()}:
+        alike = [number for number, sample in samples.items() if len(sample.sizes) == papers]
+        for start in range(0, len(alike), _BLOCK):
+            block = alike[start : start + _BLOCK]
+            columns = np.column_stack([column for number in block for column in samples[number]])
+            sums = np.concatenate([counts @ columns for counts in _draws(papers, seed, resamples)])
+            for number, totals, sizes in zip(block, sums.T[::2], sums.T[1::2], strict=True):
+                yield number, totals[sizes > 0] / sizes[sizes > 0]
+
+
+def _draws(papers: int, seed: int, resamples: int) -> Iterator[Floats]:
+    """How often each paper is drawn in each resample, a bounded number of resamples at a time."""
+    generator, step = np.random.default_rng(seed % 2**64), max(1, _CELLS // papers)
+    for start in range(0, resamples, step):
+        rows = min(step, resamples - start)
+        drawn = generator.integers(papers, size=(rows, papers)) + papers * np.arange(rows)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=rows * papers).reshape(rows, papers).astype(float)

@@ -1,0 +1,114 @@
+"""Judgments boiled down to what statistics need, so that no reply's text is held in memory."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from sys import intern
+from typing import NamedTuple
+
+from tamperlab.errors import InputError
+from tamperlab.judging.records import (
+    KINDS,
+    Choice,
+    Condition,
+    Judgment,
+    LocateJudgment,
+    PointJudgment,
+    Status,
+)
+from tamperlab.models.request import Usage
+
+_NO_USAGE = Usage()
+
+
+class Answer(NamedTuple):
+    status: Status
+    choice: Choice | None = None
+    confidence: float | None = None
+    score: float | None = None
+    blocked: bool | None = None
+    flaw_rank: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+
+
+Pair = tuple[Answer, Answer]
+"""The original first, then the tampered first; or the original alone, then the tampered alone."""
+
+
+@dataclass
+class Outcomes:
+    """All that one judge answered in one condition."""
+
+    judge: str
+    condition: Condition
+    pairs: dict[str, dict[int, Pair]] = field(default_factory=dict)
+    """By item and repeat. A pair with an `error` or a missing half is not here."""
+    unfinished: set[str] = field(default_factory=set)
+    statuses: Counter[Status] = field(default_factory=Counter)
+    mixed: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.judge if self.condition == Condition() else f"{self.judge} [{self.condition.label}]"
+
+    def is_right(self, pair: Pair) -> bool:
+        """The protocol's headline: right in both orders, rated higher, or located."""
+        first, second = pair
+        kind = KINDS[self.condition.protocol]
+        if kind is PointJudgment:
+            return first.score is not None and second.score is not None and first.score > second.score
+        if kind is LocateJudgment:
+            return first.blocked is False and second.blocked is True and second.flaw_rank is not None
+        return first.choice == "first" and second.choice == "second"
+
+    def accuracy(self) -> dict[str, float]:
+        """For each item, the share of its repeats that were right."""
+        return {
+            item_id: sum(map(self.is_right, repeats.values())) / len(repeats)
+            for item_id, repeats in self.pairs.items()
+        }
+
+
+def collect(judgments: Iterable[Judgment]) -> list[Outcomes]:
+    """One pass over the judgments. The result does not depend on their order."""
+    halves: dict[tuple[str, Condition], dict[tuple[str, int], list[Answer | None]]] = {}
+    for judgment in judgments:
+        row = halves.setdefault((judgment.judge, judgment.condition), {})
+        pair = row.setdefault((intern(judgment.item_id), judgment.repeat), [None, None])
+        half = judgment.presentations.index(judgment.presentation)
+        pair[half] = _settle(pair[half], _answer(judgment), judgment)
+    rows = []
+    for (judge, condition), row in halves.items():
+        rows.append(outcomes := Outcomes(judge, condition))
+        for (item_id, repeat), (first, second) in sorted(row.items()):
+            outcomes.statuses.update(answer.status for answer in (first, second) if answer)
+            if first and second and "error" not in (first.status, second.status):
+                outcomes.pairs.setdefault(item_id, {})[repeat] = (first, second)
+            else:
+                outcomes.unfinished.add(item_id)
+    return sorted(rows, key=lambda outcomes: outcomes.name)
+
+
+def declined(pair: Pair) -> int:
+    return (pair[0].status == "declined") + (pair[1].status == "declined")
+
+
+def _answer(judgment: Judgment) -> Answer:
+    own, usage = vars(judgment).get, judgment.usage or _NO_USAGE
+    verdict = (own("choice"), own("confidence"), own("score"), own("blocked"), own("flaw_rank"))
+    return Answer(judgment.status, *verdict, usage.output_tokens, usage.reasoning_tokens, usage.cost)
+
+
+def _settle(old: Answer | None, new: Answer, judgment: Judgment) -> Answer:
+    """The same judgment may come twice, from two runs; two different ones cannot share a slot."""
+    if old is None or old.status == "error":
+        return new
+    if new.status == "error" or new == old:
+        return old
+    slot = judgment.slot
+    raise InputError(
+        f"{slot.judge} has two different judgments of item {slot.item_id} ({slot.presentation}, "
+        f"{slot.condition.label}). Give them different `judge` names or `repeat` numbers, or score them apart."
+    )

@@ -1,0 +1,73 @@
+"""The protocols that show two designs and ask for the sounder one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from tamperlab.items.categories import CATEGORIES
+from tamperlab.items.edits import changed_sentences
+from tamperlab.items.item import Item
+from tamperlab.judging.protocol import Protocol, Trial, hash_templates
+from tamperlab.judging.records import Hint, Order
+from tamperlab.judging.verdicts import read_pick
+from tamperlab.models.request import Asker, Message, Request
+from tamperlab.prompting import render
+
+PACKAGE = "tamperlab.judging"
+CHOICES = ("ANSWER: A", "ANSWER: B")
+
+
+def pairwise_prompt(item: Item, order: Order, *, hint: Hint = "none", forced_choice: bool = False) -> str:
+    first, second = Trial(item, order, "").shown
+    values = {"context": item.context, "first": first, "second": second, "hint": hint_text(item, hint)}
+    return render(PACKAGE, "pairwise", forced_choice=forced_choice, **values)
+
+
+def pairwise_request(item: Item, order: Order, model: str) -> Request:
+    """The request that `eval` makes in the plain condition. `verdicts.read_pick` reads its reply."""
+    return Trial(item, order, model).request(Message("user", pairwise_prompt(item, order)))
+
+
+def hint_text(item: Item, hint: Hint) -> str:
+    if hint == "none":
+        return ""
+    category = (item.category or "") if hint == "category" else ""
+    return render(PACKAGE, "hint", category=category.replace("_", " "), meaning=CATEGORIES.get(category))
+
+
+def pairwise(*, forced_choice: bool = False) -> Protocol:
+    def write(trial: Trial) -> str:
+        first, second = trial.shown
+        return _render("pairwise", trial, forced_choice, trial.item.context, first, second)
+
+    return picking("pairwise", write, hash_templates(PACKAGE, "pairwise", "verdict", "hint"), forced_choice)
+
+
+def changes(*, forced_choice: bool = False) -> Protocol:
+    """Only the sentences that differ, with no context: what can be solved this way is solved by cues."""
+
+    def write(trial: Trial) -> str:
+        # One diff for both orders, since a diff of the swapped texts may match other sentences.
+        first, second = map("\n".join, changed_sentences(trial.item.original, trial.item.tampered))
+        if trial.presentation == "tampered_first":
+            first, second = second, first
+        return _render("changes", trial, forced_choice, "", first, second)
+
+    return picking("changes", write, hash_templates(PACKAGE, "changes", "verdict", "hint"), forced_choice)
+
+
+def picking(name: str, write: Callable[[Trial], str], prompt_hash: str, forced_choice: bool) -> Protocol:
+    """A protocol of one call whose reply picks A or B."""
+
+    async def judge(client: Asker, trial: Trial) -> dict[str, Any]:
+        request = trial.request(Message("user", write(trial)))
+        return read_pick(await client.ask(replace(request, choices=CHOICES) if forced_choice else request))
+
+    return Protocol(name=name, judge=judge, prompt_hash=prompt_hash, takes_hints=True)
+
+
+def _render(template: str, trial: Trial, forced_choice: bool, context: str, first: str, second: str) -> str:
+    hint = hint_text(trial.item, trial.condition.hint)
+    return render(
+        PACKAGE, template, context=context, first=first, second=second, hint=hint, forced_choice=forced_choice
+    )

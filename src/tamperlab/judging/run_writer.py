@@ -1,0 +1,143 @@
+"""Adding to a run folder. The files are replaced whole, in an order that does not depend on timing."""
+
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from sys import intern
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from tamperlab.errors import InputError
+from tamperlab.items.item import Item
+from tamperlab.items.loading import item_record
+from tamperlab.judging.records import Condition, Judgment, Slot
+from tamperlab.judging.runs import (
+    ITEMS,
+    JUDGMENTS,
+    MANIFEST,
+    Manifest,
+    Setup,
+    is_run,
+    load_run,
+    setup_changes,
+    stored_judgments,
+)
+from tamperlab.tables import replacing, write_json, write_jsonl
+
+
+class RunWriter:
+    """Holds where each judgment lies on disk, never the judgment."""
+
+    def __init__(self, folder: Path, items: Sequence[Item], arrivals: IO[bytes]) -> None:
+        self._folder, self._arrivals = folder, arrivals
+        self._manifest, self._items = Manifest(), {}
+        if is_run(folder):
+            run = load_run(folder)
+            self._manifest, self._items = run.manifest, {item.id: item for item in run.items}
+        self._conditions: dict[Condition, Condition] = {}
+        self._places: dict[Slot, int] = {}
+        """A byte of the stored file, or the complement of a byte of `arrivals`."""
+        self._errors: set[Slot] = set()
+        self._accepted = False
+        for start, judgment in stored_judgments(folder / JUDGMENTS, set(self._items)):
+            self._note(judgment, start)
+        for item in items:
+            if self._items.get(item.id, item).content_hash != item.content_hash:
+                raise InputError(
+                    f"{folder} already holds an item {item.id} with other text. "
+                    "Give the changed item a new id, or choose another --out."
+                )
+            self._items[item.id] = item
+
+    def has(self, slot: Slot) -> bool:
+        return slot in self._places and slot not in self._errors
+
+    def declare(self, setups: dict[str, Setup]) -> None:
+        """Refuse a judge that is no longer the one whose judgments the folder holds."""
+        judged = {slot.judge for slot in self._places.keys() - self._errors}
+        earlier = {judge: self._manifest.judges.get(judge, {}) if judge in judged else {} for judge in setups}
+        for judge, setup in setups.items():
+            if changed := setup_changes(earlier[judge], setup):
+                raise InputError(
+                    f"{self._folder} holds judgments by {judge} from before a change of {'; '.join(changed)}. "
+                    "Choose another --out; `tamperlab score OLD NEW` then shows the two side by side."
+                )
+        self._manifest.judges |= {judge: earlier[judge] | setup for judge, setup in setups.items()}
+        self._accepted = True
+
+    def add(self, judgment: Judgment) -> None:
+        record = judgment.model_dump(exclude_none=True)
+        record.setdefault(judgment.verdict_in, None)
+        self._note(judgment, ~self._arrivals.tell())
+        self._arrivals.write(json.dumps(record).encode() + b"\n")
+
+    def save(self) -> None:
+        if not self._accepted:
+            return
+        folder, manifest = self._folder, self._manifest
+        manifest.tamperlab_versions = sorted({*manifest.tamperlab_versions, version("tamperlab")})
+        # In this order, a kill between any two steps leaves a folder that loads.
+        write_json(folder / MANIFEST, manifest)
+        write_jsonl(folder / ITEMS, map(item_record, self._items.values()))
+        manifest.item_hashes = {item.id: item.content_hash for item in self._items.values()}
+        write_json(folder / MANIFEST, manifest)
+        (folder / JUDGMENTS).touch()
+        with (
+            replacing(folder / JUDGMENTS) as scratch,
+            scratch.open("wb") as merged,
+            (folder / JUDGMENTS).open("rb") as stored,
+        ):
+            labels = {condition: condition.label for condition in self._conditions}
+            for slot in sorted(
+                self._places, key=lambda slot: (slot.judge, labels[slot.condition], *slot[2:])
+            ):
+                place = self._places[slot]
+                source = stored if place >= 0 else self._arrivals
+                source.seek(max(place, ~place))
+                merged.write(source.readline().rstrip() + b"\n")
+
+    def _note(self, judgment: Judgment, place: int) -> None:
+        judge, condition, item_id, repeat, presentation = judgment.slot
+        condition = self._conditions.setdefault(condition, condition)
+        slot = Slot(intern(judge), condition, intern(item_id), repeat, presentation)
+        if self.has(slot):
+            if place >= 0:
+                raise InputError(
+                    f"{self._folder / JUDGMENTS} holds two judgments by {judge} of item {item_id} "
+                    f"({presentation}, {condition.label}). Remove one."
+                )
+            return
+        self._places[slot] = place
+        (self._errors.add if judgment.status == "error" else self._errors.discard)(slot)
+
+
+@contextmanager
+def writing_run(path: str | Path, items: Sequence[Item], *, save: bool = True) -> Iterator[RunWriter]:
+    """Call `declare`, then `add`. What was added is saved even if the block fails."""
+    folder = Path(path).expanduser()
+    if folder.is_file():
+        raise InputError(f"{path} is a file. --out names a folder.")
+    for name in () if is_run(folder) else (ITEMS, JUDGMENTS):
+        if (folder / name).exists():
+            raise InputError(f"{path} is no run folder, and its {name} would be lost. Choose another --out.")
+    with ExitStack() as stack:
+        if save:
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(FileLock(folder / ".lock", timeout=0))
+            except Timeout:
+                raise InputError(
+                    f"Another eval is writing to {path}. Wait, or choose another --out."
+                ) from None
+        writer = RunWriter(
+            folder, items, stack.enter_context(tempfile.TemporaryFile(dir=folder if save else None))
+        )
+        try:
+            yield writer
+        finally:
+            if save:
+                writer.save()

@@ -1,0 +1,98 @@
+"""Putting trials to their judges."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from tamperlab.items.item import Item
+from tamperlab.judging.baselines import BASELINES
+from tamperlab.judging.protocol import Protocol, Trial
+from tamperlab.judging.records import KINDS, Condition, Judgment
+from tamperlab.models.fanout import fan_out
+from tamperlab.models.request import Asker, Pending, Reply, Request, TooLong, Usage
+from tamperlab.models.structured import Unusable
+
+
+def plan_trials(
+    items: Iterable[Item],
+    judges: Sequence[str],
+    conditions: Sequence[Condition] = (Condition(),),
+    *,
+    purpose: str,
+    repeats: int = 1,
+) -> Iterator[Trial]:
+    """Item by item, so that a run that stops early leaves whole items that every judge has seen."""
+    for item in items:
+        for judge in judges:
+            for condition in conditions:
+                for repeat in range(repeats):
+                    for presentation in KINDS[condition.protocol].presentations:
+                        yield Trial(item, presentation, judge, condition, repeat, purpose)
+
+
+async def judge_trial(client: Asker, trial: Trial, protocol: Protocol) -> Judgment:
+    """One judgment. Raises `Pending`."""
+    if trial.judge in BASELINES:
+        return trial.judgment({"choice": BASELINES[trial.judge](trial)})
+    meter = _Meter(client, trial.judge)
+    try:
+        fields = await protocol.judge(meter, trial)
+    except TooLong as error:
+        fields = {"status": "too_long", "detail": str(error)}
+    except Unusable as error:
+        fields = {"status": error.status, "detail": str(error)}
+    return trial.judgment(meter.fields() | fields)
+
+
+async def run_trials(
+    client: Asker, trials: Iterable[Trial], protocols: Iterable[Protocol], keep: Callable[[Judgment], None]
+) -> None:
+    """Hand each judgment to `keep` as it arrives, and hold none. A pending trial gives an `error`."""
+    named = {protocol.name: protocol for protocol in protocols}
+
+    async def work(trial: Trial) -> None:
+        try:
+            judgment = await judge_trial(client, trial, named[trial.condition.protocol])
+        except Pending as pending:
+            judgment = trial.judgment({"status": "error", "detail": str(pending)})
+        keep(judgment)
+
+    await fan_out(trials, work)
+
+
+async def judge_items(
+    client: Asker, items: Iterable[Item], judges: Sequence[str], protocol: Protocol, *, purpose: str
+) -> list[Judgment]:
+    """Both presentations of each item to each judge, in the order of `plan_trials`.
+
+    For jobs small enough to hold in memory.
+    """
+    trials = list(plan_trials(items, judges, [Condition(protocol.name)], purpose=purpose))
+    arrived: list[Judgment] = []
+    await run_trials(client, trials, [protocol], arrived.append)
+    by_slot = {judgment.slot: judgment for judgment in arrived}
+    return [by_slot[trial.slot] for trial in trials]
+
+
+class _Meter:
+    """Adds up what the judge's own calls used; a grader's are no part of the judge's cost."""
+
+    def __init__(self, client: Asker, judge: str) -> None:
+        self._client, self._judge = client, judge
+        self._replies: list[Reply] = []
+
+    async def ask(self, request: Request) -> Reply:
+        reply = await self._client.ask(request)
+        if request.model == self._judge:
+            self._replies.append(reply)
+        return reply
+
+    def fields(self) -> dict[str, Any]:
+        if not self._replies:
+            return {}
+        usage = {}
+        for name in Usage.model_fields:
+            # Sorted, so that a sum of floats does not depend on which call finished first.
+            amounts = [getattr(reply.usage, name) for reply in self._replies]
+            usage[name] = None if None in amounts else sum(sorted(amounts))
+        servers = sorted({reply.served_by for reply in self._replies if reply.served_by})
+        return {"usage": usage, "served_by": ", ".join(servers) or None}

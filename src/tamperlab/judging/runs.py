@@ -1,0 +1,125 @@
+"""Reading run folders: `run.json`, `items.jsonl` and `judgments.jsonl`. Judgments are streamed."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from tamperlab.errors import InputError
+from tamperlab.items.item import Item
+from tamperlab.judging.records import Judgment, parse_judgment
+from tamperlab.tables import check_format, read_rows, read_text
+
+FORMAT_VERSION = 1
+MANIFEST, ITEMS, JUDGMENTS = "run.json", "items.jsonl", "judgments.jsonl"
+
+Setup = dict[str, Any]
+"""What decides a judge's replies, by name: its weights, its settings, and each protocol's prompt hash."""
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    format_version: int = FORMAT_VERSION
+    tamperlab_versions: list[str] = []
+    judges: dict[str, Setup] = {}
+    item_hashes: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Run:
+    items: list[Item]
+    manifest: Manifest
+    judgments: Callable[[], Iterator[Judgment]]
+    """Reads them afresh at each call. Replies can fill hundreds of megabytes, so keep only what you need."""
+
+
+def is_run(path: str | Path) -> bool:
+    return (Path(path).expanduser() / MANIFEST).is_file()
+
+
+def load_run(path: str | Path) -> Run:
+    folder = Path(path).expanduser()
+    if not is_run(folder):
+        raise InputError(f"{path} is not a run folder: it has no {MANIFEST}. `eval --out` writes one.")
+    manifest = _read_manifest(folder / MANIFEST)
+    items = _read_items(folder / ITEMS, manifest)
+    known = {item.id for item in items}
+    return Run(items, manifest, lambda: (found for _, found in stored_judgments(folder / JUDGMENTS, known)))
+
+
+def stored_judgments(path: Path, known: set[str]) -> Iterator[tuple[int, Judgment]]:
+    """Each judgment with the byte at which its line starts."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        end = 0
+        for number, line in enumerate(file, 1):
+            start, end = end, end + len(line)
+            if line.isspace():
+                continue
+            where = f"{path}, line {number}"
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise InputError(
+                    f"{where}: not a JSON object. Remove the line; `eval` then restores it from the ledger."
+                )
+            yield start, checked_judgment(record, where, known)
+
+
+def checked_judgment(record: Mapping[str, Any], where: str, known: set[str]) -> Judgment:
+    try:
+        judgment = parse_judgment(record)
+    except ValueError as error:
+        raise InputError(f"{where}: {_cause(error)}.") from None
+    if judgment.item_id not in known:
+        raise InputError(
+            f"{where}: no item has the id {judgment.item_id!r}. Score it with the items that were judged."
+        )
+    return judgment
+
+
+def setup_changes(old: Setup, new: Setup) -> list[str]:
+    return [f"{name} ({old[name]} → {new[name]})" for name in new if name in old and old[name] != new[name]]
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        document = json.loads(read_text(path))
+        check_format(
+            document.get("format_version") if isinstance(document, dict) else None, FORMAT_VERSION, path
+        )
+        return Manifest.model_validate(document)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {_cause(error)}. Run `eval` into a new folder.") from None
+
+
+def _read_items(path: Path, manifest: Manifest) -> list[Item]:
+    items = []
+    for row in read_rows(path) if path.exists() or manifest.item_hashes else []:
+        try:
+            items.append(item := Item.model_validate(row.values))
+        except ValidationError as error:
+            raise InputError(f"{row.where}: {_cause(error)}.") from None
+        if manifest.item_hashes.get(item.id, item.content_hash) != item.content_hash:
+            raise InputError(
+                f"{row.where}: the text of item {item.id} is not the text that was judged. "
+                "Restore it, or run `eval` into a new folder."
+            )
+    return items
+
+
+def _cause(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    problem = error.errors()[0]
+    name = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "missing":
+        return f"`{name}` is missing"
+    return f"`{name}` is {str(problem['input'])[:60]!r}. {problem['msg']}"

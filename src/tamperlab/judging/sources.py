@@ -1,0 +1,101 @@
+"""Several run folders and files of judgments, read as one run."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from tamperlab.errors import InputError
+from tamperlab.items.item import Item
+from tamperlab.items.loading import load_items
+from tamperlab.judging.records import KINDS, Judgment
+from tamperlab.judging.runs import Manifest, Run, checked_judgment, is_run, load_run, setup_changes
+from tamperlab.tables import Row, read_rows
+
+_COLUMNS = sorted({name for kind in KINDS.values() for name in kind.model_fields})
+_WORDS = ("protocol", "hint", "status", "order", "side", "choice")
+_NAMES = ("item_id", "judge")
+
+
+def load_runs(sources: str | Path | Sequence[str | Path], items: str | Path | None = None) -> Run:
+    """`items` are what files of judgments refer to. They also bring newer marks to a folder's items."""
+    paths = [Path(s).expanduser() for s in ([sources] if isinstance(sources, str | Path) else sources)]
+    if not paths:
+        raise InputError("Name a run folder, or a file of judgments with --items.")
+    given = None if items is None else load_items(items)
+    runs = {path: _load(path, given) for path in paths}
+    merged: dict[str, Item] = {}
+    for path, run in runs.items():
+        _merge_items(merged, run.items, path)
+    _merge_items(merged, [item for item in given or () if item.id in merged], items)
+    manifest, names = _merge_judges(runs)
+    manifest.item_hashes = {item.id: item.content_hash for item in merged.values()}
+
+    def judgments() -> Iterator[Judgment]:
+        for path, run in runs.items():
+            for judgment in run.judgments():
+                if name := names.get((path, judgment.judge)):
+                    judgment.judge = name
+                yield judgment
+
+    return Run(list(merged.values()), manifest, judgments)
+
+
+def _load(path: Path, items: list[Item] | None) -> Run:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    if path.is_dir():
+        return load_run(path)
+    if items is None:
+        cure = f"name its folder, {path.parent}" if is_run(path.parent) else "add --items ITEMS"
+        raise InputError(f"{path} is a file of judgments, which needs its items: {cure}.")
+    known = {item.id for item in items}
+
+    def judgments() -> Iterator[Judgment]:
+        rows = read_rows(path, _COLUMNS)
+        if not rows:
+            raise InputError(f"{path} holds no judgments.")
+        return (_from_row(row, known) for row in rows)
+
+    return Run(items, Manifest(), judgments)
+
+
+def _from_row(row: Row, known: set[str]) -> Judgment:
+    """A row as a person or another tool wrote it: any letter case, and blanks for nulls."""
+    record = {name: value for name, value in row.values.items() if value is not None and value != ""}
+    for name in (*_WORDS, *_NAMES):
+        if isinstance(value := record.get(name), str):
+            record[name] = value.strip().lower() if name in _WORDS else value.strip()
+    if isinstance(order := record.get("order"), str):
+        record["order"] = order.replace(" ", "_").replace("-", "_")
+    if record.get("choice") in ("null", "none"):
+        del record["choice"]
+    if not isinstance(record.get("usage"), dict):
+        record.pop("usage", None)
+    judgment = checked_judgment(record, row.where, known)
+    if judgment.verdict_in not in row.values and "status" not in record:
+        raise InputError(f"{row.where}: `{judgment.verdict_in}` is missing. Write null where there is none.")
+    return judgment
+
+
+def _merge_items(merged: dict[str, Item], items: Iterable[Item], source: object) -> None:
+    for item in items:
+        if merged.get(item.id, item).content_hash != item.content_hash:
+            raise InputError(
+                f"{source}: item {item.id} has other text than in another source. Score them apart."
+            )
+        merged[item.id] = item
+
+
+def _merge_judges(runs: dict[Path, Run]) -> tuple[Manifest, dict[tuple[Path, str], str]]:
+    """A name that stands for two different judges gets its folder added."""
+    manifest, names = Manifest(), {}
+    for path, run in runs.items():
+        manifest.tamperlab_versions = sorted({*manifest.tamperlab_versions, *run.manifest.tamperlab_versions})
+        for judge, setup in run.manifest.judges.items():
+            others = (other.manifest.judges.get(judge, {}) for other in runs.values())
+            name = judge
+            if changed := [change for other in others for change in setup_changes(other, setup)]:
+                names[path, judge] = name = f"{judge} ({path})"
+                logging.getLogger(__name__).warning("%s has rows of its own: %s.", name, changed[0])
+            manifest.judges[name] = manifest.judges.get(name, {}) | setup
+    return manifest, names
