@@ -1,0 +1,153 @@
+"""What every command that calls a model shares: its flags, its progress, and its account of the spend."""
+
+import functools
+import inspect
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from tamperlab.cli.output import console, reporting_errors, say
+from tamperlab.models.options import CallOptions
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from tamperlab.models.spending import Spending, Tally
+
+Models = Annotated[
+    list[str] | None,
+    typer.Option("--model", "-m", metavar="MODEL", help="A model, as PROVIDER:NAME. Repeatable."),
+]
+
+_FLAGS: dict[str, tuple[Any, str | None, str]] = {
+    "dry_run": (bool, None, "Estimate calls, tokens and cost; call nothing."),
+    "limit": (int | None, "N", "Run a seeded pilot of N, and project the full cost."),
+    "max_cost": (float | None, "USD", "Spend at most this many dollars."),
+    "batch": (bool, None, "Use the provider's batch API, at half price."),
+    "effort": (str | None, "LEVEL", "Reasoning effort: none, minimal, low, medium, high, xhigh or max."),
+    "temperature": (float | None, "T", "Sampling temperature."),
+    "max_tokens": (int | None, "N", "Longest reply, reasoning included."),
+    "concurrency": (int | None, "N", "Calls in flight to each provider."),
+    "base_url": (str | None, "URL", "The server of openai-chat: models."),
+    "revision": (str | None, "TAG", "Names the weights in the ledger, in place of the server's address."),
+    "scheduler": (str | None, "ADDRESS", "Run the calls on this Dask cluster."),
+    "config": (Path | None, "FILE", "Settings, if not ./tamperlab.toml."),
+}
+_EXIT = {"done": 0, "dry_run": 0, "incomplete": 1, "waiting": 75}
+_SECONDS_BETWEEN_LINES = 30
+
+
+def calls_models(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command's `options: CallOptions` into flags. A flag that it declares itself is left to it."""
+    signature = inspect.signature(command, eval_str=True)
+    own = [parameter for name, parameter in signature.parameters.items() if name != "options"]
+    shared = [_flag(name) for name in _FLAGS if name not in signature.parameters]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        progress = _Progress()
+        options = CallOptions(
+            **{flag.name: arguments.pop(flag.name) for flag in shared}, on_progress=progress
+        )
+        with reporting_errors():
+            try:
+                command(**arguments, options=options)
+            finally:
+                progress.stop()
+
+    run.__signature__ = signature.replace(parameters=[*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}
+    return run
+
+
+def _flag(name: str) -> inspect.Parameter:
+    kind, metavar, text = _FLAGS[name]
+    option = typer.Option(
+        f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel="Calling models"
+    )
+    default = False if kind is bool else None
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+class _Progress:
+    """A bar on a terminal; in a log, a line now and then."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+        self._console = console(stderr=True)
+        self._last_line = time.monotonic()
+
+    def __call__(self, spending: "Spending") -> None:
+        if not spending.running:
+            self.stop()
+            return
+        done = spending.answered.calls + sum(spending.pending.values())
+        total = f"/{spending.expected:,}" if spending.expected else ""
+        text = f"{done:,}{total} calls, {_dollars(spending.cost, spending.unpriced, spending.bought)}"
+        if self._console.is_terminal:
+            bar = self._bar or self._start()
+            bar.update(bar.task_ids[0], description=text, completed=done, total=spending.expected)
+        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            say(text, stderr=True)
+
+    def _start(self) -> "Progress":
+        from rich.progress import BarColumn, Progress, TimeRemainingColumn
+
+        columns = (BarColumn(), "{task.description}", TimeRemainingColumn())
+        self._bar = Progress(
+            *columns, console=self._console, transient=True, refresh_per_second=4, redirect_stdout=False
+        )
+        self._bar.add_task("", total=None)
+        self._bar.start()
+        return self._bar
+
+    def stop(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+def show_spending(spending: "Spending") -> None:
+    """Print the spend, and what is left to do, to stderr."""
+    if spending.bought:
+        paid = _dollars(spending.cost, spending.unpriced, spending.bought)
+        tokens = f"{_tokens(spending)}, " if spending.input_tokens else ""
+        reused = f"; {spending.from_ledger:,} from the ledger" if spending.from_ledger else ""
+        say(f"New replies: {spending.bought:,} ({tokens}{paid}){reused}.", style="dim", stderr=True)
+    elif spending.from_ledger:
+        say(f"No new replies; {spending.from_ledger:,} from the ledger.", style="dim", stderr=True)
+    if spending.estimate:
+        say(f"Dry run: {_about(spending.estimate)}.", stderr=True)
+    if whole := spending.projection:
+        say(f"This pilot covers {whole.done:,} of {whole.total:,}. In full: {_about(whole)}.", stderr=True)
+    for note in spending.notes:
+        say(note, style="yellow", stderr=True)
+
+
+def finish(spending: "Spending") -> NoReturn:
+    """Show the spend, and exit with 0 if done, 1 if incomplete, or 75 if waiting."""
+    show_spending(spending)
+    raise typer.Exit(_EXIT[spending.state])
+
+
+def _about(tally: "Tally") -> str:
+    tokens = f"about {_tokens(tally)}, " if tally.input_tokens else ""
+    cost = _dollars(tally.cost, tally.unpriced, tally.calls)
+    return f"{tally.calls:,} call{'s' * (tally.calls != 1)}, {tokens}{cost}"
+
+
+def _tokens(tally: "Tally | Spending") -> str:
+    return f"{tally.input_tokens:,} tokens in and {tally.output_tokens:,} out"
+
+
+def _dollars(cost: float, unpriced: int, calls: int) -> str:
+    if unpriced and unpriced == calls:
+        return "cost unknown"
+    known = f"${cost:.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
+    return f"{known} plus {unpriced:,} of unknown cost" if unpriced else known

@@ -1,0 +1,146 @@
+"""The one boundary to the models: the ledger first, then whatever it takes to get a reply."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+
+from tamperlab.errors import InputError
+from tamperlab.models.caller import Caller
+from tamperlab.models.config import checked_effort, first_set
+from tamperlab.models.ledger import Ledger
+from tamperlab.models.options import CallOptions
+from tamperlab.models.prices import likely_tokens
+from tamperlab.models.request import Cause, Pending, Reply, Request, TooLong, Usage
+from tamperlab.models.spending import Spending, Tally
+
+log = logging.getLogger(__name__)
+
+ASSUMED_OUTPUT = 1500
+"""Tokens in a reply, for a dry run, until the ledger holds replies of the same kind."""
+
+
+class Client:
+    def __init__(
+        self, callers: Mapping[str, Caller], ledger: Ledger, spending: Spending, options: CallOptions
+    ) -> None:
+        self.spending = spending
+        self._callers = callers
+        self._ledger = ledger
+        self._options = options
+        self._in_flight: dict[str, asyncio.Event] = {}
+        self._suspended: dict[str, tuple[Cause, str]] = {}
+        self._problems: dict[tuple[str, Cause], tuple[int, str]] = {}
+        self._truncating: set[str] = set()
+        self._usual_output = cache(ledger.usual_output)
+        self._assumed = False
+        self._next_report = 0.0
+
+    def expect(self, calls: int) -> None:
+        """Announce that many more calls, for the progress bar."""
+        self.spending.expected = (self.spending.expected or 0) + calls
+        self.report()
+
+    def weights(self, model: str) -> str:
+        """Which weights answer under this name: a fingerprint, an endpoint or a revision."""
+        return self._caller(model).weights
+
+    def prepare(self, request: Request) -> Request:
+        """The request as it is keyed and sent, with its open settings filled."""
+        caller = self._caller(request.model)
+        spec = caller.spec
+        filled = replace(
+            request,
+            effort=checked_effort(request.effort or spec.effort),
+            temperature=first_set(request.temperature, spec.temperature),
+            max_tokens=first_set(request.max_tokens, spec.max_tokens),
+        )
+        return caller.transport.prepare(filled)
+
+    async def ask(self, request: Request) -> Reply:
+        """The reply, from the ledger or the model. Raises `Pending` or `TooLong`."""
+        if time.monotonic() > self._next_report:
+            self.report()
+            # A run that the ledger answers would otherwise never let the loop see Ctrl-C.
+            await asyncio.sleep(0)
+        caller = self._caller(request.model)
+        request = self.prepare(request)
+        key = request.key(caller.weights)
+        while twin := self._in_flight.get(key):
+            await twin.wait()
+        if reply := self._ledger.get(key):
+            self.spending.from_ledger += 1
+        elif key in self._suspended:
+            raise Pending(*self._suspended[key])
+        else:
+            reply = caller.arrived(key, request) or await self._obtain(caller, key, request)
+        self.spending.answered.add(reply.usage)
+        if reply.status == "truncated" and request.model not in self._truncating:
+            self._truncating.add(request.model)
+            log.warning("%s ran out of tokens before it finished a reply. Raise --max-tokens.", request.model)
+        return reply
+
+    def report(self) -> None:
+        self._next_report = time.monotonic() + 0.1
+        if self._options.on_progress:
+            self._options.on_progress(self.spending)
+
+    def notes(self) -> list[str]:
+        notes = [
+            f"{model}: {count:,} call{'s' * (count != 1)} {_OUTCOMES[cause]}: {detail.rstrip('.')}. "
+            "Run the command again to ask for just those."
+            for (model, cause), (count, detail) in sorted(self._problems.items())
+        ]
+        if self._assumed:
+            notes.append(
+                f"The estimate assumes replies of up to {ASSUMED_OUTPUT:,} tokens; reasoning can take many "
+                "times that. A pilot (--limit) measures it."
+            )
+        return notes
+
+    def _caller(self, model: str) -> Caller:
+        if model not in self._callers:
+            raise InputError(f"{model} was not named for this command, so it is not called. Add -m {model}.")
+        return self._callers[model]
+
+    async def _obtain(self, caller: Caller, key: str, request: Request) -> Reply:
+        room = caller.spec.context_tokens
+        if room and (size := likely_tokens(request)) > room:
+            raise TooLong(f"The request is about {size:,} tokens, and {request.model} takes {room:,}.")
+        self._in_flight[key] = asyncio.Event()
+        try:
+            if self._options.dry_run:
+                self._estimate(caller, request)
+                raise Pending("dry_run")
+            return await caller.obtain(key, request)
+        except Pending as pending:
+            self._suspend(key, request, pending)
+            raise
+        finally:
+            self._in_flight.pop(key).set()
+            if time.monotonic() > self._next_report:
+                self.report()
+
+    def _suspend(self, key: str, request: Request, pending: Pending) -> None:
+        cause = pending.cause
+        self._suspended[key] = cause, pending.detail
+        self.spending.pending[cause] = self.spending.pending.get(cause, 0) + 1
+        if cause in _OUTCOMES:
+            where = f"{request.label}: " if request.label and cause == "failed" else ""
+            count, detail = self._problems.get((request.model, cause), (0, f"{where}{pending}"))
+            self._problems[request.model, cause] = count + 1, detail
+
+    def _estimate(self, caller: Caller, request: Request) -> None:
+        usual = 1 if request.choices else self._usual_output(request.model, request.purpose, request.effort)
+        self._assumed |= usual is None and not caller.transport.free
+        inputs = likely_tokens(request)
+        outputs = round(ASSUMED_OUTPUT if usual is None else usual)
+        outputs = min(outputs, request.max_tokens or outputs)
+        self.spending.estimate = self.spending.estimate or Tally()
+        cost = caller.cost(inputs, outputs)
+        self.spending.estimate.add(Usage(input_tokens=inputs, output_tokens=outputs, cost=cost))
+
+
+_OUTCOMES: dict[Cause, str] = {"failed": "failed", "stopped": "not made", "budget": "not made"}

@@ -1,0 +1,154 @@
+"""`files:NAME`: requests go out, and replies come in, as OpenAI Batch files."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tamperlab.errors import InputError
+from tamperlab.models.caller import Caller
+from tamperlab.models.ledger import Ledger
+from tamperlab.models.limits import Budget, Lane
+from tamperlab.models.request import Pending, Reply, Request, TooLong
+from tamperlab.models.spending import Spending
+from tamperlab.models.spool import Spool
+from tamperlab.models.transports.base import Failure, ModelSpec, Transport
+from tamperlab.models.transports.chat_format import chat_body, read_completion
+from tamperlab.models.transports.failures import read_error
+from tamperlab.seeding import digest
+
+log = logging.getLogger(__name__)
+
+
+class FilesTransport(Transport):
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__(spec)
+        self.requests = Spool()
+        self.manifest = Spool()
+
+    def prepare(self, request: Request) -> Request:
+        if request.choices:
+            raise InputError(f"--forced-choice needs a local: model, and {request.model} is not one.")
+        return request
+
+    async def close(self) -> None:
+        self.requests.close()
+        self.manifest.close()
+
+
+class FilesCaller(Caller):
+    transport: FilesTransport
+
+    def __init__(
+        self,
+        transport: Transport,
+        lanes: list[Lane],
+        ledger: Ledger,
+        budget: Budget,
+        spending: Spending,
+        folder: Path,
+    ) -> None:
+        super().__init__(transport, lanes, ledger, budget, spending)
+        self.folder = folder / "files" / _folder_name(self.spec.name)
+        self._unread: dict[str, list[tuple[Path, int]]] = {}
+        self._errors: list[str] = []
+
+    async def collect(self) -> None:
+        for path in sorted(self.folder.glob("replies*.jsonl")):
+            self._index(path)
+
+    def _index(self, path: Path) -> None:
+        broken, end = [], 0
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                start, end = end, end + len(line)
+                try:
+                    key = str(json.loads(line)["custom_id"])
+                except (ValueError, KeyError, TypeError, RecursionError):
+                    broken += [number] if line.strip() else []
+                    continue
+                if not self.ledger.has(key):
+                    self._unread.setdefault(key, []).append((path, start))
+        if broken:
+            log.warning(
+                "%s, line %d: not a whole UTF-8 JSON record with a custom_id (%d such in the file). "
+                "Whole records are kept, and the rest are asked for again.",
+                *(path, broken[0], len(broken)),
+            )
+
+    def arrived(self, key: str, request: Request) -> Reply | None:
+        error: Failure | TooLong | None = None
+        for path, start in self._unread.pop(key, ()):
+            with path.open("rb") as file:
+                file.seek(start)
+                record = json.loads(file.readline())
+            try:
+                return self.keep(key, request.purpose, _read(record, request))
+            except (Failure, TooLong) as problem:
+                error = problem
+        if isinstance(error, TooLong):
+            raise error
+        if error:
+            self._errors.append(str(error))
+        return None
+
+    async def obtain(self, key: str, request: Request) -> Reply:
+        body = chat_body(request, self.spec.name)
+        self.transport.requests[key] = _line(
+            custom_id=key, method="POST", url="/v1/chat/completions", body=body
+        )
+        self.transport.manifest[key] = _line(
+            custom_id=key, purpose=request.purpose, sample=request.sample, label=request.label
+        )
+        raise Pending("waiting", "waiting for a reply file")
+
+    async def dispatch(self) -> None:
+        waiting = len(self.transport.requests)
+        for name, spool in (("manifest", self.transport.manifest), ("requests", self.transport.requests)):
+            path = self.folder / f"{name}.jsonl"
+            if waiting:
+                _replace(path, (spool[key] for key in spool))
+            else:
+                path.unlink(missing_ok=True)
+        if not waiting:
+            return
+        model, notes = self.spec.model, self.spending.notes
+        if self._errors:
+            notes.append(f"{model}: errors in place of {len(self._errors):,} replies: {self._errors[0]}.")
+        if self._unread:
+            notes.append(f"{model}: {len(self._unread):,} replies match no request; did a setting change?")
+        notes.append(
+            f"{model}: {waiting:,} waiting in {self.folder / 'requests.jsonl'}. Put the replies beside it as "
+            "replies*.jsonl and run the command again."
+        )
+
+
+def _read(record: dict[str, Any], request: Request) -> Reply:
+    response = record.get("response")
+    if not isinstance(response, dict):
+        return read_error(None, record.get("error") or "the record has no response", request)
+    status = response.get("status_code")
+    if record.get("error") or status not in (None, 200):
+        cause = record.get("error") or response.get("body")
+        return read_error(status if isinstance(status, int) else None, cause, request)
+    return read_completion(response.get("body"), request)
+
+
+def _folder_name(name: str) -> str:
+    """A name such as `org/model` is not a path, and must not share a folder with `org-model`."""
+    safe = re.sub(r"[^\w.-]|^\.", "-", name, flags=re.ASCII)[:100]
+    return safe if safe == name else f"{safe}-{digest(name)[:6]}"
+
+
+def _line(**record: object) -> bytes:
+    return json.dumps(record).encode() + b"\n"
+
+
+def _replace(path: Path, lines: Iterable[bytes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".part")
+    with draft.open("wb") as file:
+        file.writelines(lines)
+    draft.replace(path)

@@ -1,0 +1,25 @@
+"""From a model's name to its transport. Each is imported only when it is named."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+from tamperlab.errors import InputError
+from tamperlab.models.transports.base import ModelSpec, Transport
+from tamperlab.models.transports.providers import PROVIDERS
+
+TRANSPORTS: dict[str, str | Callable[[ModelSpec], Transport]] = {
+    "local": "tamperlab.models.transports.local:LocalTransport",
+    "files": "tamperlab.models.transports.files:FilesTransport",
+    **dict.fromkeys(PROVIDERS, "tamperlab.models.transports.hosted:HostedTransport"),
+}
+
+
+def open_transport(spec: ModelSpec) -> Transport:
+    if not spec.name.strip() or spec.provider not in TRANSPORTS:
+        raise InputError(
+            f"{spec.model!r} is not a model name. Write PROVIDER:NAME, where PROVIDER is one of "
+            f"{', '.join(sorted(TRANSPORTS))}, or an endpoint in tamperlab.toml."
+        )
+    entry = TRANSPORTS[spec.provider]
+    build: Callable[[ModelSpec], Transport] = resolve_name(entry) if isinstance(entry, str) else entry
+    return build(spec)

@@ -1,0 +1,147 @@
+"""Running a workflow: open the models and the ledger, collect what waited, run, and hand over what waits."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+from tamperlab.errors import InputError, TamperlabError
+from tamperlab.models.caller import Caller
+from tamperlab.models.client import Client
+from tamperlab.models.config import Config, Limits, check_options, load_config, resolve
+from tamperlab.models.ledger import Ledger, home
+from tamperlab.models.limits import Budget, Lane
+from tamperlab.models.options import CallOptions
+from tamperlab.models.spending import Spending
+from tamperlab.models.transports.base import Transport
+from tamperlab.models.transports.files import FilesCaller, FilesTransport
+from tamperlab.models.transports.registry import open_transport
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+def run_workflow(
+    workflow: Callable[[Client], Awaitable[T]], *, models: Sequence[str], options: CallOptions, folder: Path
+) -> tuple[T, Spending]:
+    """Run one wave of a workflow, which may call `models` only. `files:` requests go under `folder`."""
+    check_options(options)
+    config = load_config(options.config)
+    names = [model for model in dict.fromkeys(models) if not model.startswith("baseline:")]
+    transports = [_open(model, names, options, config) for model in names]
+    try:
+        return run_coroutine(_run(workflow, transports, options, config, Path(folder)))
+    except sqlite3.Error as error:
+        raise TamperlabError(
+            f"The ledger in {home()} cannot be used: {error}. Check the disk, or set TAMPERLAB_HOME."
+        ) from error
+
+
+def run_coroutine(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Like `asyncio.run`, but also where a loop is already running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _run_in_thread(coroutine)
+    return asyncio.run(coroutine)
+
+
+def _run_in_thread(coroutine: Coroutine[Any, Any, T]) -> T:
+    started: Future[asyncio.Task[T]] = Future()
+
+    async def main() -> T:
+        task = asyncio.create_task(coroutine)
+        started.set_result(task)
+        return await task
+
+    with ThreadPoolExecutor(1) as pool:
+        outcome = pool.submit(asyncio.run, main())
+        try:
+            return outcome.result()
+        except KeyboardInterrupt:
+            # The interrupt reaches only this thread; the other would go on spending.
+            with suppress(RuntimeError):
+                started.result().get_loop().call_soon_threadsafe(started.result().cancel)
+            raise
+
+
+def _open(model: str, models: Sequence[str], options: CallOptions, config: Config) -> Transport:
+    spec = resolve(model, models, options, config)
+    transport = open_transport(spec)
+    if options.scheduler and not isinstance(transport, FilesTransport):
+        transport = resolve_name("tamperlab.models.transports.cluster:ClusterTransport")(
+            spec, options.scheduler
+        )
+    if not options.dry_run:
+        transport.check()
+    return transport
+
+
+async def _run(
+    workflow: Callable[[Client], Awaitable[T]],
+    transports: list[Transport],
+    options: CallOptions,
+    config: Config,
+    folder: Path,
+) -> tuple[T, Spending]:
+    spending = Spending(running=True)
+    budget = Budget(options.max_cost, spending)
+    async with AsyncExitStack() as cleanup:
+        ledger = Ledger(home())
+        cleanup.callback(ledger.close)
+        shared: dict[str, Lane] = {}
+        callers: dict[str, Caller] = {}
+        for transport in transports:
+            cleanup.push_async_callback(transport.close)
+            parts = (transport, _lanes(transport, shared, options, config), ledger, budget, spending)
+            caller = FilesCaller(*parts, folder) if isinstance(transport, FilesTransport) else Caller(*parts)
+            _check_price(caller, options)
+            callers[transport.spec.model] = caller
+        client = Client(callers, ledger, spending, options)
+        try:
+            for caller in callers.values():
+                await caller.collect()
+            result = await workflow(client)
+            if not options.dry_run:
+                for caller in callers.values():
+                    await caller.dispatch()
+        finally:
+            spending.running = False
+            client.report()
+        spending.notes += client.notes()
+    return result, spending
+
+
+def _lanes(transport: Transport, shared: dict[str, Lane], options: CallOptions, config: Config) -> list[Lane]:
+    spec = transport.spec
+    limits, own = config.endpoints.get(spec.prefix, Limits()), config.models.get(spec.model, Limits())
+    widest = max(
+        (it.concurrency or 0 for name, it in config.models.items() if name.startswith(f"{spec.prefix}:")),
+        default=0,
+    )
+    width = options.concurrency or limits.concurrency or max(transport.concurrency, widest)
+    lane = shared.setdefault(spec.prefix, Lane(width, limits.requests_per_minute))
+    if own.concurrency or own.requests_per_minute:
+        return [Lane(options.concurrency or own.concurrency or width, own.requests_per_minute), lane]
+    return [lane]
+
+
+def _check_price(caller: Caller, options: CallOptions) -> None:
+    model = caller.spec.model
+    if options.max_cost is None or options.dry_run:
+        return
+    if isinstance(caller, FilesCaller):
+        log.warning("--max-cost does not hold back %s: its requests are answered elsewhere.", model)
+    elif caller.cost(1, 1) is None:
+        raise InputError(
+            f"--max-cost cannot be kept, since the price of {model} is unknown. In tamperlab.toml, under "
+            f'[models."{model}"], set input_price and output_price (dollars for a million tokens).'
+        )
