@@ -1,0 +1,1 @@
+"""LaTeX to compact LaTeX. Nothing is compiled or run."""

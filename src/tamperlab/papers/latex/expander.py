@@ -1,0 +1,244 @@
+"""One pass over a document, in the order in which TeX reads it: macros, conditionals and layout."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from tamperlab.papers.latex import conditions
+from tamperlab.papers.latex.conditions import CHOOSERS, FALSE, TRUE
+from tamperlab.papers.latex.macros import DEFINERS, Frozen, Macro, Macros, Recursive, constant
+from tamperlab.papers.latex.tokens import Budget, Stream, Tokens, is_word, join
+from tamperlab.papers.latex.vocabulary import LAYOUT, PLACED, PROGRAMMING, SPELLINGS, STRUCTURE, WRAPPERS
+
+Handler = Callable[[Stream], None]
+
+MAX_NESTING = 40
+_EQUALS = re.compile(r"\s*=\s*")
+_DIMENSION = re.compile(r"(?:\s*(?:=|plus|minus)?\s*[-+]?[0-9.]+ ?(?:pt|em|ex|in|cm|mm|mu|fill?)?){1,3}")
+_PARENTHESES = re.compile(r"\([a-z]*\)")
+
+
+class Expander:
+    """Reads tokens into `out`. Commands that reach beyond the text, such as includes, are added to `handlers`."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self.out: Tokens = []
+        self.macros = Macros()
+        self.budget = Budget()
+        self.warn = warn
+        self.in_package = False
+        self.finished = False
+        self._hidden = {"comment", "CCSXML"}
+        self._decided: list[bool] = []
+        self._depth = 0
+        self.handlers: dict[str, Handler] = {
+            **{name: partial(self._define, name) for name in DEFINERS},
+            **{name: partial(self._choose, name) for name in CHOOSERS},
+            **dict.fromkeys(r"\newboolean \provideboolean \newtoggle \newbool".split(), self._new_switch),
+            **dict.fromkeys(r"\setboolean \settoggle \setbool".split(), self._set_switch),
+            **dict.fromkeys((r"\toggletrue", r"\booltrue"), partial(self._set_switch, value="true")),
+            **dict.fromkeys((r"\togglefalse", r"\boolfalse"), partial(self._set_switch, value="false")),
+            **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), partial(self._environment, bodies=2)),
+            **dict.fromkeys((r"\NewEnviron", r"\RenewEnviron"), partial(self._environment, bodies=1)),
+            r"\excludecomment": lambda stream: self._hidden.add(stream.name()),
+            r"\includecomment": lambda stream: self._hidden.discard(stream.name()),
+            r"\newif": self._newif,
+            r"\let": self._let,
+            r"\csname": self._csname,
+            r"\expandafter": self._expandafter,
+            r"\unless": lambda stream: self._conditional(stream.token(), stream, negated=True),
+            r"\else": self._else,
+            r"\fi": self._fi,
+        }
+
+    def run(self, tokens: Tokens) -> None:
+        stream = Stream(tokens, self.budget)
+        rest, macros = stream.rest, self.macros
+        expanding: list[tuple[str, int]] = []
+        while rest and not self.finished:
+            token = rest.pop()
+            if token[0] != "\\":
+                if token == "{":
+                    macros.open_group()
+                elif token == "}":
+                    macros.close_group()
+                self.out.append(token)
+            elif token in macros.defined and self._expandable(token):
+                self._expand(token, stream, expanding)
+            else:
+                self._command(token, stream)
+
+    def expanded(self, tokens: Tokens) -> str:
+        """The text of some tokens, which leave no trace in `out`."""
+        if self._depth > MAX_NESTING:
+            return join(tokens)
+        self.budget.spend(4)
+        saved, self.out = (self.out, self._decided), []
+        self._decided = []
+        self._depth += 1
+        self.run(tokens)
+        self._depth -= 1
+        text = join(self.out)
+        self.out, self._decided = saved
+        return text.strip()
+
+    def _expandable(self, token: str) -> bool:
+        if isinstance(token, Recursive):
+            self.warn(f"{token} is defined in terms of itself, so it is expanded only once")
+        if isinstance(token, Frozen | Recursive):
+            return False
+        commands = self.macros.defined[token].commands
+        self.budget.spend(2 + len(commands))
+        return commands.isdisjoint(PROGRAMMING) and all(
+            name in self.macros.defined or name in self.handlers or name == "\\@"
+            for name in commands
+            if "@" in name
+        )
+
+    def _expand(self, name: str, stream: Stream, expanding: list[tuple[str, int]]) -> None:
+        macro = self.macros.defined[name]
+        body = macro.apply(stream)
+        if not macro.parameters and stream.rest[-2:] == ["}", "{"]:
+            del stream.rest[-2:]
+        while expanding and expanding[-1][1] > len(stream.rest):
+            expanding.pop()
+        if len(expanding) > MAX_NESTING:
+            looping = Counter(name for name, _ in expanding).most_common(1)[0][0]
+            self.warn(f"{looping} never finishes expanding, so it is left as written")
+            self.macros.defined.pop(looping, None)
+            expanding.clear()
+        expanding.append((name, len(stream.rest)))
+        stream.push(body)
+
+    def _command(self, token: str, stream: Stream) -> None:
+        if handler := self.handlers.get(token):
+            self.budget.spend(2)
+            handler(stream)
+        elif token in LAYOUT:
+            if token.endswith("group"):
+                (self.macros.open_group if token == "\\begingroup" else self.macros.close_group)()
+            self._drop_layout(LAYOUT[token], stream)
+        elif token in SPELLINGS:
+            self.out += filter(None, [SPELLINGS[token]])
+        elif token.startswith(("\\begin{", "\\end{")) and token.find("}") == len(token) - 1:
+            self._boundary(token, stream)
+        elif token.startswith("\\if") and conditions.opens_conditional(token, stream, self.macros):
+            self._conditional(token, stream)
+        elif "@" in token[2:] and is_word(token) and token[: token.index("@", 2)] in self.macros.defined:
+            # Outside style files `@` is no letter: `\metric@10` is a macro and some text.
+            stream.push([token[: token.index("@", 2)], token[token.index("@", 2) :]])
+        else:
+            self.out.append(token)
+
+    def _drop_layout(self, signature: str, stream: Stream) -> None:
+        kept: Tokens = []
+        for kind in signature:
+            if kind == "*":
+                stream.star()
+            elif kind == "[":
+                stream.optional()
+            elif kind in "=(":
+                stream.match(_DIMENSION if kind == "=" else _PARENTHESES)
+            elif kind == "K":
+                kept = stream.argument()
+            else:
+                stream.argument()
+        stream.push(kept)
+
+    def _boundary(self, token: str, stream: Stream) -> None:
+        name = token[token.index("{") + 1 : -1]
+        if token.startswith("\\end"):
+            self.macros.close_group()
+        elif name in self._hidden and stream.skip_past(f"\\end{{{name}}}"):
+            return
+        else:
+            self.macros.open_group()
+            self._drop_layout(WRAPPERS.get(name) or PLACED.get(name, ""), stream)
+        if name not in WRAPPERS:
+            self.out.append(token)
+
+    def _define(self, definer: str, stream: Stream) -> None:
+        name, macro = DEFINERS[definer](stream)
+        if definer in ("\\edef", "\\xdef") and not macro.parameters:
+            macro = constant(self.expanded([str(token) for token in macro.body]))
+        provided = name in self.macros.defined or name in LAYOUT
+        if not (provided and definer.lower().startswith("\\provide")):
+            self._assign(name, macro, everywhere=definer in ("\\gdef", "\\xdef"))
+
+    def _assign(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
+        reserved = name in STRUCTURE or name in self.handlers or name in SPELLINGS
+        if name.startswith("\\") and not reserved and not (self.in_package and name in LAYOUT):
+            self.macros.define(name, macro, everywhere=everywhere)
+
+    def _let(self, stream: Stream) -> None:
+        name = stream.token()
+        stream.match(_EQUALS)
+        if value := stream.token():
+            self._assign(name, self.macros.defined.get(value) or Macro((Frozen(value),)))
+
+    def _csname(self, stream: Stream) -> None:
+        if name := self.expanded(stream.until("\\endcsname") or []):
+            stream.push([f"\\{name}"])
+
+    def _expandafter(self, stream: Stream) -> None:
+        first = stream.token()
+        if stream.peek() == "\\csname":
+            stream.token()
+            self._csname(stream)
+        stream.push([first] if first else [])
+
+    def _environment(self, stream: Stream, bodies: int) -> None:
+        name, opening = DEFINERS["\\newcommand"](stream)
+        if bodies == 2:
+            stream.argument()
+        swallows = {"\\comment", "\\iffalse"} & opening.commands if bodies == 2 else not "".join(opening.body)
+        (self._hidden.add if swallows else self._hidden.discard)(name)
+
+    def _newif(self, stream: Stream) -> None:
+        name = stream.token()
+        self._assign(name, FALSE)
+        for value in ("true", "false"):
+            self._assign(f"\\{name[3:]}{value}", Macro(("\\let", name, f"\\if{value}")))
+
+    def _new_switch(self, stream: Stream) -> None:
+        self._assign(f"\\if{stream.name()}", FALSE)
+
+    def _set_switch(self, stream: Stream, value: str = "") -> None:
+        name = stream.name()
+        self._assign(
+            f"\\if{name}", TRUE if (value or self.expanded(stream.argument())).lower() == "true" else FALSE
+        )
+
+    def _choose(self, token: str, stream: Stream) -> None:
+        branch = conditions.choose(token, stream, self.macros, self.expanded)
+        if branch is None:
+            self.out.append(token)
+        else:
+            stream.push(branch)
+
+    def _conditional(self, token: str, stream: Stream, negated: bool = False) -> None:
+        if (switch := self.macros.defined.get(token)) in (TRUE, FALSE):
+            outcome: bool | None = switch == TRUE
+        else:
+            outcome = conditions.decide(token, stream, self.macros, self.expanded)
+        if outcome is None:
+            self._decided.append(False)
+            self.out += filter(None, [token])
+            return
+        ending = "\\else" if outcome != negated else conditions.skip_branch(stream, self.macros)
+        if ending == "\\else":
+            self._decided.append(True)
+        elif not ending:
+            self.warn(f"{token} has no \\fi, so the rest of its file is dropped")
+
+    def _else(self, stream: Stream) -> None:
+        if self._decided and self._decided[-1]:
+            self._decided.pop()
+            conditions.skip_branch(stream, self.macros)
+        else:
+            self.out.append("\\else")
+
+    def _fi(self, stream: Stream) -> None:
+        if self._decided and not self._decided.pop():
+            self.out.append("\\fi")

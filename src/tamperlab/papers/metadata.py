@@ -1,0 +1,79 @@
+"""What is known about a paper from outside its text: saved by `fetch`, or written by the user."""
+
+import json
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from tamperlab.errors import InputError
+from tamperlab.tables import check_format, column_key, read_text
+
+FORMAT = 1
+_SUFFIX = re.compile(r"(?i)(?:\.(?:tar|tex|ltx|latex|pdf|md|markdown|txt|zip|tgz))?(?:\.(?:gz|bz2|xz))?$")
+ARXIV_ID = re.compile(r"(?:\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})", re.ASCII)
+
+
+class Metadata(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    format: int = FORMAT
+    id: str | None = None
+    title: str | None = None
+    authors: list[str] | None = None
+    venue: str | None = None
+    year: int | None = None
+    licence: str | None = Field(None, validation_alias=AliasChoices("licence", "license"))
+    arxiv_id: str | None = Field(None, validation_alias=AliasChoices("arxiv_id", "arxivid", "arxiv"))
+    main: str | None = None
+
+    @field_validator("authors", mode="before")
+    @classmethod
+    def _names(cls, value: Any) -> Any:
+        return split_names(value) if isinstance(value, str) else value
+
+    @field_validator("arxiv_id", mode="before")
+    @classmethod
+    def _not_a_number(cls, value: Any) -> Any:
+        if isinstance(value, float):
+            raise ValueError("put the id in quotes, since a number loses its last zeros")
+        return value
+
+
+def split_names(authors: str) -> list[str]:
+    names = re.split(r"[;|]" if re.search(r"[;|]", authors) else r",|\band\b", authors)
+    return [name.strip() for name in names if name.strip()]
+
+
+def stem(path: Path) -> str:
+    """The name without the endings of a paper's formats; the dot of an arXiv id is not one."""
+    return path.name if path.is_dir() else _SUFFIX.sub("", path.name, count=1)
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^\w.]+", "-", unicodedata.normalize("NFC", name).casefold()).strip("-.") or "paper"
+
+
+def metadata_path(paper: Path) -> Path:
+    return paper.parent / f"{stem(paper)}.paper.json"
+
+
+def load_metadata(paper: Path) -> Metadata:
+    """From `NAME.paper.json` beside the paper, or `paper.json` in its folder."""
+    path = next((path for path in (metadata_path(paper), paper / "paper.json") if path.is_file()), None)
+    if path is None:
+        return Metadata()
+    try:
+        fields = json.loads(read_text(path))
+        if not isinstance(fields, dict):
+            raise InputError(f'{path}: not a JSON object. Write it as {{"venue": "…", "year": 2026}}.')
+        fields = {column_key(key): value for key, value in fields.items() if value != ""}
+        check_format(fields.get("format", FORMAT), FORMAT, path)
+        return Metadata.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{path}: {fault['loc'][0]}: {fault['msg']}. Correct or remove it.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON ({error}). Correct or remove the file.") from None

@@ -1,0 +1,159 @@
+"""From a folder, an archive or a single file to a paper's clean text."""
+
+import logging
+import os
+import re
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from tamperlab.errors import InputError
+from tamperlab.papers.archives import unpack
+from tamperlab.papers.finding import PROSE_SUFFIXES, find_papers, is_document
+from tamperlab.papers.latex.document import read_document
+from tamperlab.papers.latex.main_file import TEX_SUFFIXES, choose_main
+from tamperlab.papers.metadata import ARXIV_ID, load_metadata, slug, split_names, stem
+from tamperlab.papers.paper import Paper
+from tamperlab.papers.pdf import is_pdf, read_pdf
+from tamperlab.papers.sources import Source, open_around, open_folder
+
+__all__ = ["document_text", "find_papers", "load_paper"]
+
+MAX_TEXT_BYTES = 5_000_000
+MISSING_FILES_NAMED = 5
+_ARXIV_NAME = re.compile(rf"(?i:arxiv[-_])?({ARXIV_ID.pattern})(?:v\d+)?")
+_COMMON_NAMES = {"main", "paper", "article", "ms", "source", "manuscript"}
+
+
+class _Content(NamedTuple):
+    main: str
+    text: str
+    title: str
+    authors: list[str]
+
+
+def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
+    """Read a LaTeX folder, `.tex` file, arXiv e-print, zip, PDF or Markdown file. Warnings are returned, not logged."""
+    location = _existing(path)
+    known = load_metadata(location)
+    content, warnings = _read(location, main or known.main, shown=path)
+    name = stem(location)
+    if location.is_file() and name.lower() in _COMMON_NAMES:
+        name = f"{location.parent.name}-{name}"
+    named = _ARXIV_NAME.fullmatch(name)
+    arxiv_id = known.arxiv_id or (named[1] if named else None)
+    return Paper(
+        id=slug(known.id or (re.sub(r"v\d+$", "", arxiv_id) if arxiv_id else name)),
+        text=content.text,
+        title=known.title or content.title,
+        authors=known.authors or content.authors,
+        main=content.main,
+        warnings=warnings,
+        venue=known.venue,
+        year=known.year,
+        licence=known.licence,
+        arxiv_id=arxiv_id,
+    )
+
+
+def document_text(path: str | Path) -> str:
+    """The clean text of one document, such as a `.tex` file or a PDF, with its warnings logged."""
+    content, warnings = _read(_existing(path), None, shown=path)
+    for warning in warnings:
+        logging.getLogger(__name__).warning("%s: %s", path, warning)
+    return content.text
+
+
+def _existing(path: str | Path) -> Path:
+    location = Path(os.path.normpath(Path(path).expanduser().absolute()))
+    if location.is_file() or location.is_dir():
+        return location
+    is_remote = ARXIV_ID.search(str(path)) or str(path).startswith(("http:", "https:"))
+    cure = "Download it with `tamperlab fetch` first." if is_remote else "Check the path."
+    raise InputError(f"{path}: no such file or folder. {cure}")
+
+
+def _read(path: Path, main: str | None, shown: str | Path) -> tuple[_Content, list[str]]:
+    try:
+        opened = open_folder(path) if path.is_dir() else unpack(path)
+        if isinstance(opened, Source):
+            source, names = opened, _named(opened, main, path) if main else _chosen(opened)
+        else:
+            name = re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)
+            source, names = open_around(path, name, opened), [name]
+        content = _content(source, names)
+        if len(content.text.encode(errors="replace")) > MAX_TEXT_BYTES:
+            raise InputError(
+                "its text is over the limit of 5 MB. Remove the data or listings that it includes."
+            )
+        if not content.text:
+            causes = "".join(f" ({warning})" for warning in list(source.warnings)[:3])
+            raise InputError(
+                f"{content.main} has no text{causes}. Give the paper's full source, or a PDF with text."
+            )
+    except InputError as error:
+        raise InputError(f"{shown}: {error}") from None
+    return content, _abridged(list(source.warnings))
+
+
+def _abridged(warnings: list[str]) -> list[str]:
+    missing = [warning for warning in warnings if warning.endswith(" is missing")]
+    if len(missing) <= MISSING_FILES_NAMED + 1:
+        return warnings
+    unnamed = set(missing[MISSING_FILES_NAMED:])
+    return [*(w for w in warnings if w not in unnamed), f"{len(unnamed)} more included files are missing"]
+
+
+def _named(source: Source, main: str, path: Path) -> list[str]:
+    name = main.replace("\\", "/")
+    spellings = [name, f"{name}.tex", name.removeprefix(source.wrapper), os.path.relpath(main, path)]
+    if found := source.find(spellings):
+        return [found]
+    latex = sorted((name for name in source.names if name.lower().endswith(TEX_SUFFIXES)), key=len)
+    raise InputError(
+        f"it has no file {main}. Give --main a path inside it, such as {', '.join(latex[:3]) or 'paper.pdf'}."
+    )
+
+
+def _chosen(source: Source) -> list[str]:
+    if names := choose_main(source):
+        return names
+    names = [name for name in source.names if is_document(PurePosixPath(name))]
+    top = [name for name in names if "/" not in name] or names
+    if not top:
+        raise InputError("it holds no LaTeX, PDF or Markdown file. Check the path.")
+    if len(top) > 1:
+        raise InputError(
+            f"it holds several documents ({', '.join(top[:5])}). Name one, or choose it with --main."
+        )
+    return top
+
+
+def _content(source: Source, names: list[str]) -> _Content:
+    main, *supplements = names
+    if is_pdf(source.data(main)):
+        return _pdf(source, main)
+    text = source.text(main)
+    if "\0" in text or re.match(r"(?i)\s*(?:<!doctype html|<html|%!PS|\{\\rtf)", text):
+        raise InputError(f"{main} is not LaTeX, PDF or Markdown. Save the paper in one of those formats.")
+    is_latex = main.lower().endswith(TEX_SUFFIXES) or (
+        not main.lower().endswith(PROSE_SUFFIXES)
+        and re.search(r"\\(?:documentclass|begin|section|input)\b", text)
+    )
+    if not is_latex:
+        heading = re.search(r"(?m)^(?:#|title:) +(.+)", text[:2000])
+        return _Content(main, text.strip(), heading[1].strip("\"' #") if heading else "", [])
+    document = read_document(source, main)
+    if document.embedded_pdf and len(document.text) < 1000:
+        return _pdf(source, document.embedded_pdf)
+    texts = [document.text]
+    for name in supplements:
+        if name not in document.files:
+            source.warn(f"{name} is a document of its own, and is added as a supplement")
+            texts.append(read_document(source, name).text)
+    return _Content(main, "\n\n".join(filter(None, texts)), document.title, document.authors)
+
+
+def _pdf(source: Source, name: str) -> _Content:
+    text, properties = read_pdf(source.data(name))
+    title = properties.get("Title", "").strip() or text.partition("\n")[0][:200].strip()
+    return _Content(name, text, title, split_names(properties.get("Author", "")))
