@@ -47,7 +47,7 @@ class Outcomes:
     """By item and repeat. A pair with an `error` or a missing half is not here."""
     unfinished: set[str] = field(default_factory=set)
     statuses: Counter[Status] = field(default_factory=Counter)
-    mixed: bool = False
+    mixed_from: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -110,5 +110,5 @@ def _settle(old: Answer | None, new: Answer, judgment: Judgment) -> Answer:
     slot = judgment.slot
     raise InputError(
         f"{slot.judge} has two different judgments of item {slot.item_id} ({slot.presentation}, "
-        f"{slot.condition.label}). Give them different `judge` names or `repeat` numbers, or score them apart."
+        f"{slot.condition.label}). Give them different `judge` names or `repeat` numbers."
     )

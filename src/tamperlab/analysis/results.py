@@ -5,9 +5,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tamperlab.analysis.intervals import Estimate
+from tamperlab.analysis.labelled import ValidAccuracy
+from tamperlab.analysis.locate import LocateScores
 from tamperlab.judging.records import Condition, Hint, Status
 
-Flag = Literal["incomplete", "mixed", "panel", "forced_choice", "other_items"]
+Flag = Literal["incomplete", "mixed", "panel", "forced_choice", "own_prompt", "other_items"]
 
 
 class Rank(BaseModel):
@@ -43,8 +45,11 @@ class Row(BaseModel):
     pointwise: Estimate | None = None
     located: Estimate | None = None
     """`locate`: the review names the planted flaw and blocks the tampered design, but not the original."""
+    locate: LocateScores | None = None
     twins: Estimate | None = None
     twin_pairs: int = 0
+    on_valid: ValidAccuracy | None = None
+    """With validation labels: the design-weighted accuracy on the items found valid."""
     first_pick_rate: float | None = None
     flip_rate: float | None = None
     ties: int = 0

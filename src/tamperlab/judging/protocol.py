@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from tamperlab.items.item import Item
-from tamperlab.judging.records import KINDS, Condition, Judgment, Slot
+from tamperlab.judging.records import KINDS, PLAIN, Condition, Judgment, Slot
 from tamperlab.models.request import Asker, Message, Request
 from tamperlab.seeding import digest
 
@@ -20,7 +20,7 @@ class Trial:
     item: Item
     presentation: str
     judge: str
-    condition: Condition = Condition()
+    condition: Condition = PLAIN
     repeat: int = 0
     purpose: str = SCORING
 

@@ -37,6 +37,9 @@ class Condition(NamedTuple):
         return ", ".join(part for part in parts if part) or "plain"
 
 
+PLAIN = Condition()
+
+
 class Slot(NamedTuple):
     """The place that exactly one judgment fills."""
 
@@ -122,6 +125,17 @@ class PointJudgment(Judgment):
     score: float | None = Field(None, ge=0, le=100)
 
 
+class Located(BaseModel):
+    """A review part-way through. The fields mean what they do in `LocateJudgment`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    blocked: bool
+    flaw_rank: int | None = Field(None, ge=1)
+    findings: int | None = Field(None, ge=0)
+    usage: Usage | None = None
+
+
 class LocateJudgment(Judgment):
     """One design was reviewed alone."""
 
@@ -134,6 +148,10 @@ class LocateJudgment(Judgment):
     blocked: bool | None = None
     flaw_rank: int | None = Field(None, ge=1)
     """Where the planted flaw stands among the findings, from 1. None if it is not among them."""
+    findings: int | None = Field(None, ge=0)
+    grader: str | None = None
+    before_challenge: Located | None = None
+    """What the same calls had found before the challenge step, under the same grade."""
 
 
 KINDS: dict[str, type[Judgment]] = {

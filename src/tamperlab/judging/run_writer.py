@@ -63,7 +63,7 @@ class RunWriter:
         for judge, setup in setups.items():
             if changed := setup_changes(earlier[judge], setup):
                 raise InputError(
-                    f"{self._folder} holds judgments by {judge} from before a change of {'; '.join(changed)}. "
+                    f"{self._folder} holds judgments by {judge}, whose {'; '.join(changed)} changed. "
                     "Choose another --out; `tamperlab score OLD NEW` then shows the two side by side."
                 )
         self._manifest.judges |= {judge: earlier[judge] | setup for judge, setup in setups.items()}

@@ -1,13 +1,14 @@
 """Putting trials to their judges."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
 from tamperlab.judging.protocol import Protocol, Trial
-from tamperlab.judging.records import KINDS, Condition, Judgment
-from tamperlab.models.fanout import fan_out
+from tamperlab.judging.records import KINDS, PLAIN, Condition, Judgment
+from tamperlab.models.fanout import WIDTH, fan_out
 from tamperlab.models.request import Asker, Pending, Reply, Request, TooLong, Usage
 from tamperlab.models.structured import Unusable
 
@@ -15,7 +16,7 @@ from tamperlab.models.structured import Unusable
 def plan_trials(
     items: Iterable[Item],
     judges: Sequence[str],
-    conditions: Sequence[Condition] = (Condition(),),
+    conditions: Sequence[Condition] = (PLAIN,),
     *,
     purpose: str,
     repeats: int = 1,
@@ -44,10 +45,23 @@ async def judge_trial(client: Asker, trial: Trial, protocol: Protocol) -> Judgme
 
 
 async def run_trials(
-    client: Asker, trials: Iterable[Trial], protocols: Iterable[Protocol], keep: Callable[[Judgment], None]
+    client: Asker,
+    judges: Sequence[str],
+    trials: Callable[[Sequence[str]], Iterable[Trial]],
+    protocols: Iterable[Protocol],
+    keep: Callable[[Judgment], None],
+    *,
+    width: int = WIDTH,
 ) -> None:
-    """Hand each judgment to `keep` as it arrives, and hold none. A pending trial gives an `error`."""
+    """Hand each judgment to `keep` as it arrives, and hold none. A pending trial gives an `error`.
+
+    `trials` gives the trials of some of the judges. Each provider has workers of its own, so that one that
+    must wait holds up no other.
+    """
     named = {protocol.name: protocol for protocol in protocols}
+    providers: dict[str, list[str]] = {}
+    for judge in judges:
+        providers.setdefault(judge.partition(":")[0], []).append(judge)
 
     async def work(trial: Trial) -> None:
         try:
@@ -56,21 +70,18 @@ async def run_trials(
             judgment = trial.judgment({"status": "error", "detail": str(pending)})
         keep(judgment)
 
-    await fan_out(trials, work)
+    await fan_out(providers.values(), lambda some: fan_out(trials(some), work, width=width))
 
 
 async def judge_items(
     client: Asker, items: Iterable[Item], judges: Sequence[str], protocol: Protocol, *, purpose: str
 ) -> list[Judgment]:
-    """Both presentations of each item to each judge, in the order of `plan_trials`.
-
-    For jobs small enough to hold in memory.
-    """
-    trials = list(plan_trials(items, judges, [Condition(protocol.name)], purpose=purpose))
+    """Both presentations of each item to each judge, in the order of `plan_trials`, held in memory."""
+    trials = partial(plan_trials, list(items), conditions=[Condition(protocol.name)], purpose=purpose)
     arrived: list[Judgment] = []
-    await run_trials(client, trials, [protocol], arrived.append)
+    await run_trials(client, judges, trials, [protocol], arrived.append)
     by_slot = {judgment.slot: judgment for judgment in arrived}
-    return [by_slot[trial.slot] for trial in trials]
+    return [by_slot[trial.slot] for trial in trials(judges)]
 
 
 class _Meter:

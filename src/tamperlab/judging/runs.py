@@ -15,6 +15,7 @@ from tamperlab.tables import check_format, read_rows, read_text
 
 FORMAT_VERSION = 1
 MANIFEST, ITEMS, JUDGMENTS = "run.json", "items.jsonl", "judgments.jsonl"
+OWN_PROMPT = "own-"
 
 Setup = dict[str, Any]
 """What decides a judge's replies, by name: its weights, its settings, and each protocol's prompt hash."""
@@ -85,8 +86,23 @@ def checked_judgment(record: Mapping[str, Any], where: str, known: set[str]) -> 
     return judgment
 
 
+def forced_key(protocol: str) -> str:
+    """The name under which a `Setup` says whether the verdicts came from token probabilities."""
+    return f"{protocol} forced choice"
+
+
+def prompt_key(protocol: str) -> str:
+    return f"{protocol} prompt"
+
+
+def is_own_prompt(setup: Setup, protocol: str) -> bool:
+    return str(setup.get(prompt_key(protocol))).startswith(OWN_PROMPT)
+
+
 def setup_changes(old: Setup, new: Setup) -> list[str]:
-    return [f"{name} ({old[name]} → {new[name]})" for name in new if name in old and old[name] != new[name]]
+    return [
+        f"{name} (from {old[name]} to {new[name]})" for name in new if name in old and old[name] != new[name]
+    ]
 
 
 def _read_manifest(path: Path) -> Manifest:

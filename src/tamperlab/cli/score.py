@@ -1,0 +1,55 @@
+"""`tamperlab score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors
+
+Resamples = Annotated[int, typer.Option(metavar="N", help="Resamples of the bootstrap.")]
+SkipEasy = Annotated[bool, typer.Option("--skip-easy", help="Leave out items that `filter` marked easy.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command("score")(score)
+
+
+def score(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Run folders, or files of judgments with --items.")
+    ],
+    items: Annotated[
+        str | None, typer.Option("--items", metavar="ITEMS", help="The items that the files refer to.")
+    ] = None,
+    substitute: Annotated[
+        str | None, typer.Option(metavar="JUDGE", help="Add rows in which this judge answers declined items.")
+    ] = None,
+    skip_easy: SkipEasy = False,
+    same_items: Annotated[
+        bool, typer.Option("--same-items", help="Use only the items that every judge finished.")
+    ] = False,
+    labels: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="A `validate sample` folder: add the accuracy on valid items."),
+    ] = None,
+    seed: Seed = 0,
+    resamples: Resamples = 10_000,
+    as_json: AsJson = False,
+) -> None:
+    """Print the leaderboard of stored judgments, ours or anyone's."""
+    from tamperlab.cli.leaderboard import print_leaderboard
+    from tamperlab.commands import score as command
+
+    with reporting_errors():
+        board = command.score(
+            sources,
+            items=items,
+            substitute=substitute,
+            skip_easy=skip_easy,
+            same_items=same_items,
+            labels=labels,
+            seed=seed,
+            resamples=resamples,
+        )
+        (print_json if as_json else print_leaderboard)(board)

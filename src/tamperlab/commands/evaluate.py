@@ -1,0 +1,179 @@
+"""Judge items with models, and score the judgments."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TypeVar
+
+from tamperlab.analysis.hard import HARD, hard_items
+from tamperlab.analysis.intervals import RESAMPLES
+from tamperlab.analysis.leaderboard import check_resamples
+from tamperlab.analysis.results import Leaderboard
+from tamperlab.commands.protocols import choose_protocols
+from tamperlab.commands.score import score_run
+from tamperlab.errors import InputError
+from tamperlab.items.item import Item
+from tamperlab.items.loading import demo_items, load_items
+from tamperlab.judging.baselines import real_models
+from tamperlab.judging.marks import without_easy
+from tamperlab.judging.plan import Plan, conditions_for
+from tamperlab.judging.run_writer import writing_run
+from tamperlab.judging.runner import run_trials
+from tamperlab.judging.runs import is_run, load_run
+from tamperlab.judging.sources import load_runs
+from tamperlab.models.client import Client
+from tamperlab.models.config import checked_effort
+from tamperlab.models.fanout import WIDTH
+from tamperlab.models.options import CallOptions
+from tamperlab.models.pilot import pilot
+from tamperlab.models.request import Usage
+from tamperlab.models.spending import Spending
+from tamperlab.models.workflow import run_workflow
+
+T = TypeVar("T", bound=str | Path)
+
+DEMO_JUDGES = (
+    "local:HuggingFaceTB/SmolLM2-135M-Instruct",
+    "baseline:first",
+    "baseline:random",
+    "baseline:shorter",
+)
+MAX_REPEATS = 100
+
+
+class Evaluation(Leaderboard):
+    """The leaderboard of the whole run folder. A dry run has no rows."""
+
+    out: Path | None
+    already_judged: int
+    """Judgments that this command asked for and the folder already held."""
+    spending: Spending
+
+
+def evaluate(
+    items: str | Path | None = None,
+    *,
+    models: str | Sequence[str] = (),
+    out: str | Path | None = None,
+    protocols: str | Sequence[str] = "pairwise",
+    hints: str | Sequence[str] = "none",
+    efforts: str | Sequence[str] = (),
+    repeats: int = 1,
+    prompt: str | Path | None = None,
+    forced_choice: bool = False,
+    grader: str | None = None,
+    hard_from: str | Path | Sequence[str | Path] = (),
+    missed_by: int = 1,
+    skip_easy: bool = False,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+    options: CallOptions | None = None,
+) -> Evaluation:
+    """Judge `items` (by default the starter set) in every combination of the conditions.
+
+    With neither items nor models, a tiny local model and the baselines judge a dozen starter items.
+    """
+    options = options or CallOptions()
+    check_resamples(resamples)
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise InputError(f"--repeats must be from 1 to {MAX_REPEATS}, not {repeats}.")
+    if missed_by < 1 or (missed_by > 1 and not hard_from):
+        raise InputError("--missed-by takes a number of judges, 1 or more, and needs --hard-from RUN.")
+    if not models and (items is not None or hard_from):
+        raise InputError("Name a judge with -m, such as -m anthropic:MODEL or -m baseline:shorter.")
+    judges = _several(models) or list(DEMO_JUDGES)
+    forced_choice = forced_choice or not models
+    available, asked = choose_protocols(_words(protocols) or ["pairwise"], prompt, forced_choice, grader)
+    levels = [checked_effort(level) for level in _words(efforts)] or [None]
+    conditions = conditions_for(asked, _words(hints) or ["none"], levels, HARD if hard_from else None)
+    called = real_models(judges) + [helper for protocol in asked for helper in protocol.helpers]
+    if out is None and not options.dry_run and any(model.startswith("files:") for model in called):
+        raise InputError("A files: model needs --out RUN, where its requests are written.")
+    if not real_models(judges) and not any(protocol.name == "pairwise" for protocol in asked):
+        raise InputError("The baselines judge in the pairwise protocol only. Add a model with -m.")
+
+    everything = _select(items, _several(hard_from), missed_by) if models else demo_items()
+    everything = without_easy(everything) if skip_easy else everything
+    families = set(pilot(dict.fromkeys(map(_family, everything)), options.limit, seed))
+    plan = Plan(
+        items=[item for item in everything if _family(item) in families],
+        judges=judges,
+        protocols=available,
+        conditions=conditions,
+        repeats=repeats,
+        forced_choice=forced_choice,
+    )
+    plan.check()
+    with tempfile.TemporaryDirectory() if out is None else nullcontext(out) as place:
+        folder = Path(place).expanduser()
+        already_judged, spending = _judge(plan, called, options, folder)
+        board = Leaderboard(judges=[], seed=seed, resamples=resamples)
+        if not options.dry_run:
+            board = score_run(load_run(folder), skip_easy=skip_easy, seed=seed, resamples=resamples)
+    return Evaluation(
+        **dict(board),
+        out=None if out is None or options.dry_run else folder,
+        already_judged=already_judged,
+        spending=spending.project(len(plan.items), len(everything)),
+    )
+
+
+def _select(items: str | Path | None, hard_from: Sequence[str | Path], missed_by: int) -> list[Item]:
+    if not hard_from:
+        return _load(items)
+    earlier = load_runs(hard_from, None if all(map(is_run, hard_from)) else items)
+    return hard_items(earlier.items if items is None else _load(items), earlier, missed_by)
+
+
+def _load(items: str | Path | None) -> list[Item]:
+    if items is not None and is_run(items):
+        return load_run(items).items
+    return load_items("starter" if items is None else items)
+
+
+def _judge(plan: Plan, models: Sequence[str], options: CallOptions, folder: Path) -> tuple[int, Spending]:
+    with writing_run(folder, plan.items, save=not options.dry_run) as writer:
+
+        async def workflow(client: Client) -> int:
+            conditions, setups = plan.settle(client)
+            writer.declare(setups)
+            stored, calls = set(), []
+            for trial in plan.trials(conditions, real_models(plan.judges)):
+                if writer.has(trial.slot):
+                    stored.add(trial.slot)
+                else:
+                    calls.append(plan.protocols[trial.condition.protocol].calls)
+            if None not in calls:
+                client.expect(sum(filter(None, calls)))
+            await run_trials(
+                client,
+                plan.judges,
+                lambda judges: (
+                    trial for trial in plan.trials(conditions, judges) if not writer.has(trial.slot)
+                ),
+                plan.protocols.values(),
+                writer.add,
+                width=max(WIDTH, options.concurrency or 0),
+            )
+            if stored and options.limit:
+                # A pilot's projection must count the part of it that an earlier command paid for.
+                for judgment in load_run(folder).judgments():
+                    if judgment.slot in stored:
+                        client.spending.answered.add(judgment.usage or Usage())
+            return len(stored)
+
+        return run_workflow(workflow, models=models, options=options, folder=folder)
+
+
+def _family(item: Item) -> str:
+    return item.twin_of or item.id
+
+
+def _several(given: T | Sequence[T]) -> list[T]:
+    return list(dict.fromkeys([given] if isinstance(given, str | Path) else given))  # type: ignore[arg-type, list-item]
+
+
+def _words(given: str | Sequence[str]) -> list[str]:
+    """`--hint flawed,category` means the same as the flag given twice."""
+    return _several([word.strip().lower() for words in _several(given) for word in words.split(",")])

@@ -1,0 +1,60 @@
+"""The leaderboard of stored judgments."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tamperlab.analysis.intervals import RESAMPLES
+from tamperlab.analysis.leaderboard import leaderboard
+from tamperlab.analysis.outcomes import collect
+from tamperlab.analysis.results import Leaderboard
+from tamperlab.judging.runs import Run
+from tamperlab.judging.sources import load_runs
+from tamperlab.validation.labels import load_labels
+
+
+def score(
+    sources: str | Path | Sequence[str | Path],
+    *,
+    items: str | Path | None = None,
+    substitute: str | None = None,
+    skip_easy: bool = False,
+    same_items: bool = False,
+    labels: str | Path | None = None,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+) -> Leaderboard:
+    """Score run folders, or files of judgments with their `items`. No model is called."""
+    return score_run(
+        load_runs(sources, items),
+        substitute=substitute,
+        skip_easy=skip_easy,
+        same_items=same_items,
+        labels=labels,
+        seed=seed,
+        resamples=resamples,
+    )
+
+
+def score_run(
+    run: Run,
+    *,
+    substitute: str | None = None,
+    skip_easy: bool = False,
+    same_items: bool = False,
+    labels: str | Path | None = None,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+) -> Leaderboard:
+    sample = None if labels is None else load_labels(labels, run.items)
+    return leaderboard(
+        run.items,
+        collect(run.judgments()),
+        setups=run.manifest.judges,
+        reviews=run.judgments,
+        substitute=substitute,
+        skip_easy=skip_easy,
+        same_items=same_items,
+        labels=sample,
+        seed=seed,
+        resamples=resamples,
+    )
