@@ -29,11 +29,15 @@ class ItemSet(NamedTuple):
     items: list[Item]
     columns: dict[str, str]
     """The column that each field was read from."""
+    warnings: list[str]
 
 
 def load_items(source: str | Path, mapping: Mapping[str, str] | None = None) -> list[Item]:
     """The items of a file, a folder, `hf://…` or `starter`. `mapping` gives a field's column."""
-    return load_set(source, mapping).items
+    loaded = load_set(source, mapping)
+    for warning in loaded.warnings:
+        log.warning(warning)
+    return loaded.items
 
 
 def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> ItemSet:
@@ -62,11 +66,13 @@ def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> It
     if not items:
         raise InputError(f"{source} holds no items.")
     _cluster(items, places)
-    _warn(unclustered, "no paper_id, so each counts as its own paper and intervals may be too narrow")
-    _warn([i for i in items if i.original.split() == i.tampered.split()], "equal proposals")
-    _warn([i for i in items if not all(getattr(i, text).strip() for text in _TEXTS)], "an empty text")
-    _warn([i for i in items if i.twin_of and i.twin_of not in places], "a twin_of that is not in the set")
-    return ItemSet(items, all_columns)
+    faults = {
+        "no paper_id, so each counts as its own paper and intervals may be too narrow": unclustered,
+        "equal proposals": [i for i in items if i.original.split() == i.tampered.split()],
+        "an empty text": [i for i in items if not all(getattr(i, text).strip() for text in _TEXTS)],
+        "a twin_of that is not in the set": [i for i in items if i.twin_of and i.twin_of not in places],
+    }
+    return ItemSet(items, all_columns, [_warning(found, fault) for fault, found in faults.items() if found])
 
 
 def demo_items() -> list[Item]:
@@ -174,7 +180,6 @@ def _cluster(items: Sequence[Item], places: Mapping[str, str]) -> None:
             )
 
 
-def _warn(items: Sequence[Item], fault: str) -> None:
-    if items:
-        named = ", ".join(item.id for item in items[:3]) + (", …" if len(items) > 3 else "")
-        log.warning(f"{len(items)} {'item has' if len(items) == 1 else 'items have'} {fault} ({named}).")
+def _warning(items: Sequence[Item], fault: str) -> str:
+    named = ", ".join(item.id for item in items[:3]) + (", …" if len(items) > 3 else "")
+    return f"{len(items)} {'item has' if len(items) == 1 else 'items have'} {fault} ({named})."

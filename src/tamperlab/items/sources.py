@@ -10,7 +10,13 @@ from tamperlab.tables import READABLE, read_text
 STARTER = Path(__file__).parent / "starter"
 
 _DATA_SUFFIXES = tuple(suffix for suffix in READABLE if suffix != ".txt")
-_DATASET_METADATA = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}
+_DATASET_METADATA = {
+    "dataset_info.json",
+    "dataset_infos.json",
+    "dataset_dict.json",
+    "state.json",
+    "release.json",
+}
 
 
 class About(BaseModel):
