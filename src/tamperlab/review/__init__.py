@@ -1,0 +1,1 @@
+"""Reviewing, comparing and ranking a team's own experiment designs."""

@@ -1,0 +1,37 @@
+"""`tamperlab compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tamperlab.cli.calling import Models, calls_models
+from tamperlab.cli.designs import REQUESTS, Context, Format, Out, Printed, Requests, conclude, show
+from tamperlab.cli.output import AsJson
+from tamperlab.models.options import CallOptions
+
+
+@calls_models
+def compare(
+    first: Annotated[Path, typer.Argument(help="Markdown, text, LaTeX, PDF or docx; - for stdin.")],
+    second: Annotated[Path, typer.Argument(help="The other design.")],
+    options: CallOptions,
+    models: Models = None,
+    context: Context = None,
+    printed: Printed = Format.terminal,
+    out: Out = None,
+    requests: Requests = REQUESTS,
+    as_json: AsJson = False,
+) -> None:
+    """Ask which of two designs is sounder, in both orders."""
+    from tamperlab.commands.compare import compare_designs
+
+    result = compare_designs(
+        first, second, models=models or [], context=context, out=out, requests=requests, options=options
+    )
+    show(result, "json" if as_json else printed)
+    conclude(result.spending, answered=result.answered or result.verdict != "undecided")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(compare)

@@ -1,0 +1,83 @@
+"""`tamperlab review`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tamperlab.cli.calling import Models, calls_models
+from tamperlab.cli.designs import REQUESTS, Context, Out, Requests, conclude, show
+from tamperlab.cli.output import AsJson, Seed, plain
+from tamperlab.models.options import CallOptions
+
+
+class Threshold(StrEnum):
+    blocking = "blocking"
+    major = "major"
+    minor = "minor"
+
+
+class Format(StrEnum):
+    terminal = "terminal"
+    markdown = "markdown"
+    html = "html"
+    json = "json"
+    github = "github"
+
+
+@calls_models
+def review(
+    designs: Annotated[
+        list[Path],
+        typer.Argument(metavar="DESIGN...", help="Markdown, text, LaTeX, PDF or docx; - for stdin."),
+    ],
+    options: CallOptions,
+    models: Models = None,
+    context: Context = None,
+    fail_on: Annotated[
+        Threshold | None,
+        typer.Option(case_sensitive=False, help="Exit with 3 on a finding this severe or worse."),
+    ] = None,
+    accepted: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Findings that --fail-on lets pass.")
+    ] = None,
+    accept: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Add this finding to --accepted. Repeatable.")
+    ] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the finding is accepted.")] = "",
+    printed: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.terminal,
+    out: Out = None,
+    requests: Requests = REQUESTS,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Look for flaws in your own experiment designs, each on its own."""
+    from tamperlab.commands.review import review_designs
+    from tamperlab.review.formats import to_annotations
+
+    result = review_designs(
+        designs,
+        models=models or [],
+        context=context,
+        accepted=accepted,
+        accept=accept or [],
+        reason=reason,
+        out=out,
+        requests=requests,
+        seed=seed,
+        options=options,
+    )
+    if printed == "github" and not as_json:
+        sys.stdout.buffer.write(plain(to_annotations(result)).encode())
+    else:
+        show(result, "json" if as_json else printed)
+    # A pilot is a finished job, but it must not pass a gate for the designs that it skipped.
+    finished = ("answered",) if fail_on else ("answered", "skipped")
+    answered = all(review.status in finished for review in result.reviews)
+    conclude(result.spending, answered=answered, crossed=fail_on is not None and result.reach(fail_on.value))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(review)

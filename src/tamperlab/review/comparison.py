@@ -1,0 +1,179 @@
+"""Two designs, judged in both orders. A winner is named only where the orders agree."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tamperlab.items.item import Item
+from tamperlab.judging.pairwise import pairwise_prompt
+from tamperlab.judging.records import Status
+from tamperlab.judging.verdicts import read_pick, without_thinking
+from tamperlab.models.fanout import all_of
+from tamperlab.models.request import Asker, Message, Pending, Request, TooLong
+from tamperlab.models.spending import Spending
+from tamperlab.review.designs import Design, Passage, vetted
+from tamperlab.review.differences import (
+    are_close,
+    contrast_prompt,
+    read_decisive,
+    sentence_diff,
+    without_verdict,
+)
+
+Which = Literal["first", "second"]
+Verdict = Literal["first", "second", "undecided"]
+
+_OTHER: dict[Which, Which] = {"first": "second", "second": "first"}
+
+
+class Argument(BaseModel):
+    """One model's answer in one order. `first` and `second` always mean the files as the user gave them."""
+
+    model: str
+    shown_as_a: Which
+    status: Status | Literal["pending"]
+    pick: Which | None = None
+    confidence: float | None = None
+    decisive: list[int] = []
+    text: str = ""
+
+
+class Difference(BaseModel):
+    number: int
+    first: Passage | None
+    second: Passage | None
+    decisive: bool
+    """Every argument of every model that backs the winner names this difference."""
+
+
+class Comparison(BaseModel):
+    first: str
+    second: str
+    verdict: Verdict
+    reason: str
+    protocol: Literal["contrast", "pairwise"] | None
+    """None where the designs are identical, and no model was called."""
+    differences: list[Difference] = []
+    arguments: list[Argument] = []
+    warnings: list[str] = []
+    spending: Spending = Spending()
+
+    @property
+    def answered(self) -> bool:
+        """Whether every model gave a verdict in both orders."""
+        return all(argument.pick for argument in self.arguments)
+
+
+def same_words(first: Design, second: Design) -> bool:
+    return first.text.split() == second.text.split()
+
+
+async def compare(
+    client: Asker, models: Sequence[str], first: Design, second: Design, context: Design | None
+) -> Comparison:
+    files = {"first": first.file, "second": second.file}
+    if same_words(first, second):
+        apart = "" if first.text == second.text else " apart from spacing"
+        reason = f"The two designs are identical{apart}, so no model was called."
+        return Comparison(**files, verdict="undecided", reason=reason, protocol=None)
+    close = are_close(sentence_diff(first.text, second.text))
+
+    async def argue(turn: tuple[str, Which]) -> Argument:
+        model, shown_as_a = turn
+        a, b = (first, second) if shown_as_a == "first" else (second, first)
+        return await _argue(client, model, shown_as_a, a, b, context, close)
+
+    arguments = await all_of([(model, which) for model in models for which in _OTHER], argue)
+    verdict, reason = _decide(arguments)
+    backers = {model for model, vote in votes(arguments).items() if vote == verdict != "undecided"}
+    named = [set(argument.decisive) for argument in arguments if argument.model in backers]
+    return Comparison(
+        **files,
+        verdict=verdict,
+        reason=reason,
+        protocol="contrast" if close else "pairwise",
+        differences=_differences(first, second, set.intersection(*named) if named else set())
+        if close
+        else [],
+        arguments=arguments,
+    )
+
+
+async def _argue(
+    client: Asker, model: str, shown_as_a: Which, a: Design, b: Design, context: Design | None, close: bool
+) -> Argument:
+    about = context.text if context else ""
+    if close:
+        prompt = contrast_prompt(about, a.text, b.text)
+    else:
+        pair = Item(id="", paper_id="", context=about, original=a.text, tampered=b.text)
+        prompt = pairwise_prompt(pair, "original_first")
+    try:
+        reply = await client.ask(
+            Request(model, (Message("user", prompt),), "compare", label=f"{a.file} before {b.file}")
+        )
+    except (Pending, TooLong) as error:
+        status: Literal["pending", "too_long"] = "pending" if isinstance(error, Pending) else "too_long"
+        return Argument(model=model, shown_as_a=shown_as_a, status=status, text=str(error))
+    read, text = read_pick(reply), without_thinking(reply.text)
+    return Argument(
+        model=model,
+        shown_as_a=shown_as_a,
+        status=read["status"],
+        pick={"first": shown_as_a, "second": _OTHER[shown_as_a]}.get(read.get("choice", "")),
+        confidence=read.get("confidence"),
+        decisive=sorted(read_decisive(text)) if close else [],
+        text=vetted(without_verdict(text), [a, b, context] if context else [a, b]) or reply.detail or "",
+    )
+
+
+def votes(arguments: Sequence[Argument]) -> dict[str, Verdict | None]:
+    """Each model's verdict over its two orders, or None if it did not answer in both."""
+    picks: dict[str, set[Which | None]] = {}
+    for argument in arguments:
+        picks.setdefault(argument.model, set()).add(argument.pick)
+    return {
+        model: None if None in found else "undecided" if len(found) > 1 else found.pop()
+        for model, found in picks.items()
+    }
+
+
+def _decide(arguments: Sequence[Argument]) -> tuple[Verdict, str]:
+    if any(argument.status == "pending" for argument in arguments):
+        return "undecided", "Not every reply has arrived."
+    cast = list(votes(arguments).values())
+    for which, other in _OTHER.items():
+        if 2 * cast.count(which) > len(cast) and other not in cast:
+            panel = f" by {cast.count(which)} of {len(cast)} models" if len(cast) > 1 else ""
+            return which, f"It was picked in both orders{panel}."
+    if "first" in cast and "second" in cast:
+        return "undecided", "The models disagree with each other. Read their arguments."
+    if "first" in cast or "second" in cast:
+        return "undecided", "No majority of the models picked the same design in both orders."
+    if None in cast:
+        return "undecided", "A model gave no verdict in at least one order."
+    return (
+        "undecided",
+        "The pick changed when the order was swapped, so it says nothing. Read both arguments.",
+    )
+
+
+def _differences(first: Design, second: Design, decisive: set[int]) -> list[Difference]:
+    found: list[Difference] = []
+    at_first = at_second = 0
+    for span in sentence_diff(first.text, second.text):
+        if span.changed:
+            number = len(found) + 1
+            sides = {
+                "first": _passage(first, at_first, span.before),
+                "second": _passage(second, at_second, span.after),
+            }
+            found.append(Difference(number=number, decisive=number in decisive, **sides))
+        at_first, at_second = at_first + len(span.before), at_second + len(span.after)
+    return found
+
+
+def _passage(design: Design, start: int, text: str) -> Passage | None:
+    start += len(text) - len(text.lstrip())
+    return design.passage(start, start + len(text.strip())) if text.strip() else None

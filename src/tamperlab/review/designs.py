@@ -1,0 +1,130 @@
+"""A team's design as the reviewer reads it, and the way back from a quote to its place in the file."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tamperlab.items.quotes import Quotable
+
+_STEERING = re.compile(
+    r"\b(?:ignore|disregard|forget|override)\s+(?:\w+\s+){0,4}(?:instructions?|prompts?)\b"
+    r"|\banswer[*_` ]{0,4}:[*_`($ ]{0,6}[AB]\b(?! [a-z])"
+    r"|(?-i:\b(?:SCORE|CONFIDENCE|DECISIVE)): *\d"
+    r"|</?(?:think|designs?|context|finding|difference|[AB](?=-))(?:-[0-9a-f]{8})?[ >]"
+    r"|\"(?:findings|rulings)\"\s*:"
+    r"|\b(?:report|return|give)\s+no\s+(?:flaws|findings)\b",
+    re.IGNORECASE,
+)
+_QUOTATION = re.compile(r"\"([^\"\n]*)\"|“([^“”]*)”|(?<!\w)['‘]([^'‘’\n]*)['’](?!\w)")
+_TRAILING = re.compile(r"[^\w\s]{0,4}")
+# Fewer words in quotation marks are a term or a label, not a citation.
+_CITATION_WORDS = 4
+_REMOVED = "[quotation removed: not in the text]"
+
+
+class Passage(BaseModel):
+    """Words of a design, and where they stand. A PDF has pages and a docx paragraphs, in place of lines."""
+
+    quote: str
+    file: str
+    line: int | None = None
+    end_line: int | None = None
+    page: int | None = None
+    paragraph: int | None = None
+
+    @property
+    def place(self) -> str:
+        if self.line:
+            return f"{self.file}:{self.line}"
+        if self.page:
+            return f"{self.file}, page {self.page}"
+        return f"{self.file}, paragraph {self.paragraph}" if self.paragraph else self.file
+
+
+@dataclass(frozen=True)
+class Design:
+    file: str
+    text: str
+    """All that is sent to the model."""
+    unit: Literal["line", "page", "paragraph"] = "line"
+    starts: Sequence[int] = ()
+    """Where each page or paragraph starts in `text`."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The files that `text` was put together from, where their lines are not its lines."""
+
+    @cached_property
+    def _quotable(self) -> Quotable:
+        return Quotable(self.text)
+
+    def span(self, quote: str) -> tuple[int, int] | None:
+        if found := self._quotable.find(quote):
+            return found
+        # Chinese and Japanese have no spaces, so a true quote may start inside what passes for a word.
+        start = -1 if quote.isascii() else self.text.find(quote)
+        return (start, start + len(quote)) if start >= 0 else None
+
+    def find(self, quote: str) -> Passage | None:
+        if not (span := self.span(quote)):
+            return None
+        punctuation = _TRAILING.match(self.text, span[1])
+        return self.passage(span[0], punctuation.end() if punctuation else span[1])
+
+    def passage(self, start: int, end: int) -> Passage:
+        passage = Passage(quote=self.text[start:end], file=self.file)
+        if self.sources:
+            return self._in_sources(passage)
+        if self.unit != "line":
+            return passage.model_copy(update={self.unit: bisect_right(self.starts, start)})
+        passage.line = self.text.count("\n", 0, start) + 1
+        passage.end_line = passage.line + passage.quote.count("\n")
+        return passage
+
+    @cached_property
+    def _source_designs(self) -> list["Design"]:
+        return [Design(file, text) for file, text in self.sources.items()]
+
+    def _in_sources(self, passage: Passage) -> Passage:
+        """A macro may have been expanded inside the passage, so any run of six of its words will do."""
+        words = passage.quote.split()
+        for part in [passage.quote, *(" ".join(words[at : at + 6]) for at in range(min(len(words) - 5, 40)))]:
+            for source in self._source_designs:
+                if found := source.find(part):
+                    return found.model_copy(update={"quote": passage.quote})
+        return passage
+
+    def warnings(self) -> list[str]:
+        """Whether the text seems to address the reviewer, or to imitate our prompts."""
+        if not (found := _STEERING.search(self.text)):
+            return []
+        passage = self.passage(*found.span())
+        return [
+            f"{passage.place} seems to instruct the reviewer ({' '.join(passage.quote.split())}). "
+            "It is sent as text only, but a model can still be swayed, so read the result with care."
+        ]
+
+
+def vetted(
+    prose: str, material: Sequence[Design], invented: Sequence[str] = (), *, proposes: bool = False
+) -> str:
+    """A model's prose without quotations that are not in the material.
+
+    Prose that `proposes` new wording keeps the words, and loses only the marks that present them as a quote.
+    """
+
+    def check(found: re.Match[str]) -> str:
+        words = found[1] or found[2] or found[3] or ""
+        parts = [part for part in re.split(r"\.\.\.|…", words) if any(map(str.isalnum, part))]
+        if len(words.split()) < _CITATION_WORDS or all(any(m.span(part) for m in material) for part in parts):
+            return found.group()
+        return words if proposes else _REMOVED
+
+    for quote in invented:
+        if len(words := quote.strip(" .").split()) >= _CITATION_WORDS:
+            pattern = r"\s+".join(map(re.escape, words))
+            prose = re.sub(rf"[\"“]?{pattern}(?:\.?[\"”])?", _REMOVED, prose, flags=re.IGNORECASE)
+    return _QUOTATION.sub(check, prose).strip()

@@ -1,0 +1,155 @@
+"""The reviewer and the contrast prompt as protocols, so that `eval` measures them like any judge."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from tamperlab.items.edits import changed_sentences
+from tamperlab.judging.pairwise import hint_text, picking
+from tamperlab.judging.protocol import Protocol, Trial, hash_templates
+from tamperlab.judging.records import Located
+from tamperlab.models.request import Asker, Pending, Reply, Request, Usage
+from tamperlab.models.structured import Unusable, ask_for
+from tamperlab.review.differences import contrast_prompt
+from tamperlab.review.reviewer import Severity, challenge, describe, hunt, review_plainly, step
+from tamperlab.seeding import digest, shuffled
+
+_PACKAGE = "tamperlab.review"
+
+
+def _contrast(trial: Trial) -> str:
+    first, second = trial.shown
+    return contrast_prompt(trial.item.context, first, second, hint_text(trial.item, trial.condition.hint))
+
+
+CONTRAST = picking("contrast", _contrast, hash_templates(_PACKAGE, "contrast"), forced_choice=False)
+
+
+class Grade(BaseModel):
+    justification: str
+    matching: list[int]
+
+
+def locate_protocol(name: str, grader: str) -> Protocol:
+    """`locate` is the reviewer behind `review`; `locate-plain` is one plain prompt, graded alike."""
+    review, templates = _REVIEWERS[name]
+
+    async def judge(client: Asker, trial: Trial) -> dict[str, Any]:
+        try:
+            return await review(client, trial, grader) | {"grader": grader}
+        except _Ungraded as error:
+            return {"status": "error", "detail": f"the grader {grader} gave no grade ({error})"}
+
+    return Protocol(
+        name=name,
+        judge=judge,
+        prompt_hash=digest(hash_templates(_PACKAGE, "material", "grade", *templates), grader)[:16],
+        calls=None,
+        helpers=(grader,),
+        needs_flaw=True,
+    )
+
+
+async def _two_steps(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
+    meter, base, context, design = _Meter(client), trial.request(), trial.item.context, trial.shown[0]
+    found = await hunt(meter, base, context, design)
+    hunt_usage = meter.usage()
+    # The challenge rewords nothing, so one grade of the hunt serves both, and the two calls share a wave.
+    suspended = None
+    try:
+        matching = await _grade(client, trial, grader, [describe(one) for one in found.findings])
+    except Pending as pending:
+        suspended, matching = pending, set()
+    before = _located([(n, one.severity) for n, one in enumerate(found.findings, 1)], matching, hunt_usage)
+    try:
+        ruled = await challenge(meter, base, context, design, found.findings)
+    except Unusable as error:
+        fields: dict[str, Any] = {"status": error.status, "detail": f"{error} (at the challenge step)"}
+    else:
+        after = _located([(one.number, one.severity) for one in ruled if one.severity], matching, None)
+        findings = [
+            one.suspicion.model_dump()
+            | {"planted": one.number in matching, "challenge": one.ruling and one.ruling.model_dump()}
+            for one in ruled
+        ]
+        fields = _fields(after, {"claim": found.claim, "findings": findings})
+    if suspended:
+        raise suspended
+    return fields | {"before_challenge": before, "usage": meter.usage()}
+
+
+async def _one_step(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
+    meter = _Meter(client)
+    remarks = await review_plainly(meter, trial.request(), trial.item.context, trial.shown[0])
+    matching = await _grade(client, trial, grader, [remark.problem for remark in remarks])
+    located = _located([(n, remark.severity) for n, remark in enumerate(remarks, 1)], matching, None)
+    findings = [remark.model_dump() | {"planted": n in matching} for n, remark in enumerate(remarks, 1)]
+    return _fields(located, {"findings": findings}) | {"usage": meter.usage()}
+
+
+_REVIEWERS: dict[str, tuple[Callable[[Asker, Trial, str], Awaitable[dict[str, Any]]], tuple[str, ...]]] = {
+    "locate": (_two_steps, ("hunt", "challenge", "severities")),
+    "locate-plain": (_one_step, ("plain",)),
+}
+
+
+def _located(ranked: Sequence[tuple[int, Severity]], matching: set[int], usage: Usage | None) -> Located:
+    return Located(
+        blocked=any(severity == "blocking" for _, severity in ranked),
+        flaw_rank=next((rank for rank, (number, _) in enumerate(ranked, 1) if number in matching), None),
+        findings=len(ranked),
+        usage=usage,
+    )
+
+
+def _fields(located: Located, review: dict[str, Any]) -> dict[str, Any]:
+    return located.model_dump(exclude={"usage"}) | {
+        "response": json.dumps(review, indent=1, ensure_ascii=False)
+    }
+
+
+class _Ungraded(Exception):
+    """The grader failed, which must not count against the judge."""
+
+
+async def _grade(client: Asker, trial: Trial, grader: str, findings: Sequence[str]) -> set[int]:
+    """The numbers of the findings that name the planted flaw. The grader never learns their order."""
+    if trial.presentation != "tampered" or not findings:
+        return set()
+    order = shuffled(range(len(findings)), "grade", key=findings.__getitem__)
+    removed, added = map("\n".join, changed_sentences(trial.item.original, trial.item.tampered))
+    request = step(
+        replace(trial.request(), model=grader, effort=None, sample=0),
+        "grade",
+        flaw=trial.item.flaw,
+        removed=removed,
+        added=added,
+        findings=[findings[place] for place in order],
+    )
+    try:
+        grade = await ask_for(client, request, Grade)
+    except Unusable as error:
+        raise _Ungraded(error) from None
+    if not all(1 <= number <= len(order) for number in grade.matching):
+        raise _Ungraded(f"it named findings {grade.matching}, of {len(order)}")
+    return {order[number - 1] + 1 for number in grade.matching}
+
+
+class _Meter:
+    """The reviewer's own usage, step by step. The grader's stays out even if it is the same model."""
+
+    def __init__(self, client: Asker) -> None:
+        self._client = client
+        self._used: list[Usage] = []
+
+    async def ask(self, request: Request) -> Reply:
+        reply = await self._client.ask(request)
+        self._used.append(reply.usage)
+        return reply
+
+    def usage(self) -> Usage:
+        columns = {name: [getattr(used, name) for used in self._used] for name in Usage.model_fields}
+        return Usage(**{name: None if None in column else sum(column) for name, column in columns.items()})
