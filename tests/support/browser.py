@@ -1,4 +1,4 @@
-"""Real Chromium for tests of pages. Import the fixtures: `from tests.support.browser import browser, page`."""
+"""Real Chromium for tests of pages. Use: `from tests.support.browser import browser, page`."""
 
 import shutil
 from contextlib import contextmanager

@@ -37,7 +37,7 @@ class Label(BaseModel):
 
 @dataclass(frozen=True)
 class LabelledSample:
-    """Labels of one source, each stratum's size and, where known, the stratum of every item of the population."""
+    """Labels of one source, each stratum's size and, where known, every item's stratum."""
 
     population: str
     sizes: Mapping[str, int]
@@ -55,7 +55,7 @@ class Agreement(BaseModel):
 
 
 class ValidAccuracy(BaseModel):
-    """`accuracy` is design-weighted, on valid items. `bounds` follow from plain accuracy and `valid` alone."""
+    """`accuracy` is design-weighted. `bounds` follow from plain accuracy and `valid` alone."""
 
     accuracy: Estimate | None
     bounds: tuple[float, float] | None

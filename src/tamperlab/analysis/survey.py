@@ -33,7 +33,7 @@ def stratified_mean(strata: Sequence[Stratum]) -> tuple[float, float]:
 def stratified_share(strata: Sequence[Stratum]) -> Estimate:
     """The mean of values from 0 to 1, with a Korn-Graybill interval.
 
-    The value describes the strata that have a sample. The interval also covers the others, whatever they hold.
+    The value describes the sampled strata. The interval also covers the others, whatever they hold.
     """
     sampled = [stratum for stratum in strata if stratum.values]
     share = stratified_ratio(sampled, [Stratum(size, [1.0] * len(values)) for size, values in sampled])

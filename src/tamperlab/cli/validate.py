@@ -111,7 +111,8 @@ def sheets(
 
         result = exchange_sheets(folder, filled or (), replace=replace)
         if as_json:
-            return print_json(result)
+            print_json(result)
+            return
         say(f"New picks: {result.picks}. New labels: {result.labels}.")
         say("Send each of these to its validator:" if result.written else "No new sheet is due.")
         for path in result.written:
@@ -158,9 +159,8 @@ def _print_sample(result: "DrawnSample") -> None:
         say("That is the whole set, so the estimate will have no sampling error.")
     else:
         value, low, high = result.expected.value, result.expected.low, result.expected.high
-        say(
-            f"If {value:.0%} are valid, expect an interval of {low:.0%} to {high:.0%} ({100 * (high - low):.0f} points wide)."
-        )
+        width = f"{100 * (high - low):.0f} points wide"
+        say(f"If {value:.0%} are valid, expect an interval of {low:.0%} to {high:.0%} ({width}).")
     _unbroken(f"\nNext: tamperlab validate serve {shlex.quote(str(result.folder))}")
     say(f"Or send each validator their file from {result.folder / 'sheets'}.")
     say("Keep the rest of the folder to yourself: it holds the answers.")
@@ -171,9 +171,7 @@ def _print_links(served: "Served") -> None:
     width = max(map(len, served.links))
     for name, link in served.links.items():
         _unbroken(f"  {name:{width}}  {link}")
-    say(
-        f"\n{served.labels} of {served.assigned} labels are in. Ctrl+C stops; labels and links survive a restart."
-    )
+    say(f"\n{served.labels} of {served.assigned} labels are in. Ctrl+C stops; labels and links are kept.")
 
 
 def _print_validity(result: "Validity") -> None:

@@ -151,14 +151,14 @@ def _notes(sample: LabelledSample, valid: Estimate, unsampled: Sequence[str], as
     if unsampled:
         unseen = sum(sample.sizes[name] for name in unsampled)
         notes.append(
-            f"No label in {', '.join(map(repr, unsampled))} ({unseen:,} of {sum(sample.sizes.values()):,} items). "
+            f"No label in {', '.join(map(repr, unsampled))} ({unseen:,} of the items). "
             "The share describes the other strata; the interval allows for none or all of these being valid."
         )
     elif valid.method == "census":
         notes.append("Every item has a label, so there is no sampling error. Validators can still be wrong.")
     if len(sample.labels) < assigned:
         notes.append(
-            f"Only {len(sample.labels)} of {assigned} labels are in. If validators skipped the doubtful items, "
+            f"Only {len(sample.labels)} of {assigned} labels are in. If doubtful items were skipped, "
             "the share is too high."
         )
     if primed := sum(not label.blind for label in sample.labels):

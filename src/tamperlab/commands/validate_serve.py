@@ -36,7 +36,7 @@ def serve_validation(
     port: int = 8765,
     ready: Callable[[Served], object] | None = None,
 ) -> Served:
-    """Serve a sample until interrupted. `ready` is given the links; without it they are logged as warnings."""
+    """Serve a sample until interrupted. The links go to `ready`, or else are logged as warnings."""
     sample = load_sample(folder)
     server = uvicorn.Server(
         # An access log would hold the secret links.

@@ -73,7 +73,7 @@ def draw(
 
 
 def assign(items: Sequence[Item], validators: Sequence[str], shared: int, seed: int) -> dict[str, list[str]]:
-    """Each validator's items, `shared` of them given to two, in a random order so that stopping early is fair.
+    """Each validator's items, `shared` of them given to two, in random order so that stopping early is fair.
 
     Items of one paper go to different validators where they can, since one can reveal another's answer.
     """

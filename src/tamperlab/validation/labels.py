@@ -126,13 +126,13 @@ def read_labels(path: str | Path, sizes: dict[str, int]) -> list[Label]:
         stratum = spelling.get(_filled(row, "stratum").casefold())
         if stratum is None:
             raise InputError(
-                f"{row.where}: the stratum {_filled(row, 'stratum')!r} has no size. Add it to the strata file."
+                f"{row.where}: the stratum {_filled(row, 'stratum')!r} has no size. Add it to --strata."
             )
         label = _label(row, stratum)
         sampled[stratum] += label.item_id not in strata
         if strata.setdefault(label.item_id, stratum) != stratum:
             raise InputError(
-                f"{row.where}: item {label.item_id} is also in {strata[label.item_id]!r}. Give it one stratum."
+                f"{row.where}: item {label.item_id} is also in {strata[label.item_id]!r}. Choose one."
             )
         if sampled[stratum] > sizes[stratum]:
             raise InputError(
@@ -141,7 +141,7 @@ def read_labels(path: str | Path, sizes: dict[str, int]) -> list[Label]:
             )
         if label.validator and (label.validator, label.item_id) in given:
             raise InputError(
-                f"{row.where}: {label.validator} has labelled item {label.item_id} before. Keep one row."
+                f"{row.where}: {label.validator} labels item {label.item_id} twice. Keep one row."
             )
         given.add((label.validator, label.item_id))
         labels.append(label)

@@ -12,17 +12,16 @@ _LONGEST = 2000
 _UNSAFE = re.compile(
     r"\\(?:(?:re)?newcommand|newenvironment|def|let|DeclareMathOperator|[hv]?phantom)(?![a-zA-Z])"
 )
-_TAGS = frozenset(
-    ["math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mfrac", "msqrt", "mroot", "mstyle", "mtable", "mtr", "mtd"]
+_TAG = re.compile(
+    r"math|mrow|mi|mn|mo|mtext|mspace|msub|msup|msubsup|munder|mover|munderover|mfrac|msqrt|mroot"
+    r"|mtable|mtr|mtd"
 )
-_ATTRIBUTES = frozenset(
-    ["accent", "display", "displaystyle", "fence", "form", "linethickness", "mathvariant", "stretchy", "width"]
-)
+_ATTRIBUTE = re.compile(r"accent|display(style)?|fence|form|linethickness|mathvariant|stretchy|width")
 
 
 def mathml(tex: str, *, display: bool) -> dict[str, Any] | None:
     """A tree of known tags and attributes, or None where the source itself should be shown."""
-    if len(tex) > _LONGEST or _UNSAFE.search(tex):
+    if len(tex) > _LONGEST or _UNSAFE.search(tex) or tex.count("{") != tex.count("}"):
         return None
     tex = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", tex)
     try:
@@ -33,8 +32,8 @@ def mathml(tex: str, *, display: bool) -> dict[str, Any] | None:
 
 def _tree(element: Element) -> dict[str, Any]:
     return {
-        "tag": element.tag if element.tag in _TAGS else "mrow",
-        "attributes": {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES},
+        "tag": element.tag if _TAG.fullmatch(element.tag) else "mrow",
+        "attributes": {name: value for name, value in element.attrib.items() if _ATTRIBUTE.fullmatch(name)},
         "text": html.unescape(element.text or ""),
         "children": [_tree(child) for child in element],
     }

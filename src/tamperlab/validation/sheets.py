@@ -106,7 +106,7 @@ def read_sheets(sample: Sample, paths: Sequence[str | Path], *, replace: bool) -
 
 
 def _code(secret: str, case: Case) -> str:
-    """Names the validator and the item without the item's id, in a form that Excel takes for no number or date."""
+    """Stands for the validator and the item, in a form that Excel takes for no number or date."""
     return f"case-{digest(secret, case.item.id)[:10]}"
 
 

@@ -99,6 +99,7 @@ function drawCase() {
   picking.hidden = Boolean(view.pick);
   labelling.hidden = !view.pick;
   picking.reset();
+  $("flaw").replaceChildren();
   if (view.pick) drawFlaw();
   drawButtons();
   $("panel").scrollTop = 0;
