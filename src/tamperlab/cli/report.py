@@ -1,0 +1,83 @@
+"""`tamperlab report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
+from tamperlab.cli.score import SkipEasy
+
+
+def register(app: typer.Typer) -> None:
+    app.command("report")(report)
+
+
+def report(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Run folders, or files of judgments with --items.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
+    export: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Also write figures (SVG, PDF, PNG) and tables (CSV, Markdown, LaTeX)."
+        ),
+    ] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A remark for the top of the page.")
+    ] = None,
+    browser: Annotated[
+        bool, typer.Option(help="Include the items and rationales. Leave them out for a held-back set.")
+    ] = True,
+    build: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A build's folder: add its funnel.")
+    ] = None,
+    audit: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The output of `audit --json`: add its cues and gates."),
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A `validate sample` folder: add the accuracy on valid items."),
+    ] = None,
+    items: Annotated[
+        str | None, typer.Option("--items", metavar="ITEMS", help="The items that the files refer to.")
+    ] = None,
+    substitute: Annotated[
+        str | None, typer.Option(metavar="JUDGE", help="Add rows in which this judge answers declined items.")
+    ] = None,
+    skip_easy: SkipEasy = False,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Write one offline page with the leaderboard, every study and the items."""
+    from tamperlab.commands.report import TITLE, write_report
+
+    with reporting_errors():
+        result = write_report(
+            sources,
+            out=out,
+            export=export,
+            title=title or TITLE,
+            note=note,
+            items=items,
+            build=build,
+            audit=audit,
+            labels=labels,
+            substitute=substitute,
+            skip_easy=skip_easy,
+            browser=browser,
+            seed=seed,
+        )
+        if as_json:
+            print_json(result)
+            return
+        say(f"Wrote {result.page}")
+        if result.items_with_rationales < result.items:
+            say(
+                f"It has the rationales of the {result.items_with_rationales:,} most missed of {result.items:,} items."
+            )
+        if result.exported:
+            say(f"Wrote {len(result.exported)} files of figures and tables to {export}")

@@ -1,0 +1,185 @@
+"""The sections on how a judge was asked: protocols, hints, effort, repeats, and what it all cost."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tamperlab.analysis.results import Row
+from tamperlab.judging.records import Condition
+from tamperlab.models.config import EFFORTS
+from tamperlab.report.exhibits import Cell, Dots, Name, Number, Scatter, Section, Table, section, table
+from tamperlab.report.findings import Findings, capitalised, figure, name_of
+from tamperlab.report.standings import PROTOCOLS, group_table
+
+_HINTS = {"none": "No hint", "flawed": "Told that one is flawed", "category": "Told the flaw's category"}
+
+
+def protocols_section(findings: Findings) -> Section | None:
+    rows = [row for row in findings.board.judges if row.hint == "none" and not row.subset]
+    used = dict.fromkeys(row.protocol for row in rows)
+    return section(
+        "protocols",
+        "Protocols",
+        " ".join(f"{capitalised(protocol)}: {PROTOCOLS[protocol]}." for protocol in used),
+        _side_by_side(
+            "protocols",
+            "Accuracy by protocol",
+            rows,
+            lambda row: (row.condition._replace(protocol="pairwise"), capitalised(row.protocol)),
+            "Chance is 25% for a pick in both orders, and at most 50% for ratings.",
+        ),
+        _effects(findings, "protocol", "Each protocol against pairwise"),
+        *_other_groups(findings, lambda condition: condition.hint == "none" and not condition.subset),
+        _reviews(findings.board.judges),
+    )
+
+
+def hints_section(findings: Findings) -> Section | None:
+    return section(
+        "hints",
+        "Hints and hard items",
+        "A hint tells the judge that one design is flawed, or names the kind of flaw. On a subset chosen from "
+        "earlier misses the plain condition is asked afresh, since a second try alone recovers some errors.",
+        _side_by_side(
+            "hints",
+            "Accuracy by hint",
+            findings.board.judges,
+            lambda row: (row.condition._replace(hint="none"), _HINTS[row.hint]),
+        ),
+        _effects(findings, "hint", "Each hint against none"),
+        *_other_groups(findings, lambda condition: condition.hint != "none" or bool(condition.subset)),
+    )
+
+
+def effort_section(findings: Findings) -> Section | None:
+    levels = (None, *EFFORTS)
+    by_effort = sorted(
+        findings.board.judges, key=lambda r: levels.index(r.effort) if r.effort in levels else len(levels)
+    )
+    return section(
+        "effort",
+        "Effort and cost",
+        "What more reasoning, or another try, buys.",
+        _side_by_side(
+            "effort",
+            "Accuracy by reasoning effort",
+            by_effort,
+            lambda row: (row.condition._replace(effort=None), capitalised(row.effort or "default")),
+        ),
+        _effects(findings, "effort", "Each effort against the judge's default or lowest"),
+        _effects(findings, "repeat", "Later repeats against the first"),
+        _cost(findings),
+    )
+
+
+def _other_groups(findings: Findings, wanted: Callable[[Condition], bool]) -> list[Table | None]:
+    """A group of one row is left out where a comparison has already shown that row."""
+    compared = {effect.name for effect in findings.board.effects if effect.varied in ("protocol", "hint")}
+    return [
+        group_table(condition, rows, f"leaderboard-{number}")
+        for number, (condition, rows) in enumerate(findings.groups.items(), 1)
+        if number > 1 and wanted(condition) and (len(rows) > 1 or rows[0].name not in compared)
+    ]
+
+
+def _side_by_side(
+    name: str, title: str, rows: Sequence[Row], split: Callable[[Row], tuple[Condition, str]], note: str = ""
+) -> Table | None:
+    """`split` gives the part of a row's condition that is held fixed, and the heading of the rest."""
+    lines: dict[tuple[str, Condition], dict[str, Row]] = {}
+    for row in rows:
+        fixed, heading = split(row)
+        if row.headline:
+            lines.setdefault((row.judge, fixed), {})[heading] = row
+    lines = {key: line for key, line in lines.items() if len(line) > 1}
+    used = {heading for line in lines.values() for heading in line}
+    headings = [heading for heading in dict.fromkeys(split(row)[1] for row in rows) if heading in used]
+    cells: list[dict[str, Cell]] = []
+    for (judge, fixed), line in lines.items():
+        flags = tuple(dict.fromkeys(flag for row in line.values() for flag in name_of(row).flags))
+        cells.append(
+            {"Judge": Name(judge if fixed == Condition() else f"{judge} [{fixed.label}]", flags)}
+            | {heading: _counted_headline(line.get(heading)) for heading in headings}
+        )
+    note = f"Each figure is on its own n items; the paired comparison is below. {note}"
+    return table(name, title, cells, note.strip(), Dots(headings))
+
+
+def _counted_headline(row: Row | None) -> Number | None:
+    if not row or not row.headline:
+        return None
+    return Number(row.headline.value, "share", row.headline.low, row.headline.high, row.items)
+
+
+def _effects(findings: Findings, varied: str, title: str) -> Table | None:
+    def count(value: float) -> Number:
+        return Number(value, "count" if value.is_integer() else "number")
+
+    return table(
+        f"{varied}-effects",
+        title,
+        [
+            {
+                "Judge": effect.name,
+                "Change, points": figure(effect.difference, "points"),
+                "Errors before": count(effect.errors),
+                "Recovered": count(effect.recovered),
+                "Introduced": count(effect.introduced),
+                "Items": effect.items,
+            }
+            for effect in findings.board.effects
+            if effect.varied == varied
+        ],
+        "Paired within each judge, on the items judged both ways. Recovered items were wrong and became "
+        "right; introduced errors went the other way.",
+        Dots(["Change, points"], [(0, "No change")]),
+    )
+
+
+def _reviews(rows: Sequence[Row]) -> Table | None:
+    stages = [
+        (Name(row.name + suffix, name_of(row).flags), stage)
+        for row in rows
+        if row.locate
+        for suffix, stage in (("", row.locate), (", before the challenge", row.locate.before_challenge))
+        if stage
+    ]
+    return table(
+        "locate",
+        "Reviewing one design at a time",
+        [
+            {
+                "Judge": name,
+                "Flaw first": figure(stage.flaw_first),
+                "Flaw in first three": figure(stage.flaw_in_first_three),
+                "Tampered blocked": figure(stage.tampered_blocked),
+                "Original blocked": figure(stage.original_blocked),
+                "Findings a review": figure(stage.mean_findings, "number"),
+            }
+            for name, stage in stages
+        ],
+        "Whether a finding is the planted flaw is model-labelled. An original may have faults of its own, "
+        "so blocking one is not always a mistake.",
+        Dots(["Tampered blocked", "Original blocked"]),
+    )
+
+
+def _cost(findings: Findings) -> Table | None:
+    """Against cost where a price is known, and otherwise against the length of replies."""
+    cells: list[dict[str, Any]] = []
+    for row, outcomes in zip(findings.studied, findings.of(findings.studied), strict=True):
+        pairs = sum(map(len, outcomes.pairs.values()))
+        cells.append(
+            {
+                "Judge": name_of(row),
+                "Accuracy": figure(row.headline),
+                "Cost for 100 items": figure(100 * row.cost / pairs if row.cost else None, "dollars"),
+                "Total cost": figure(row.cost, "dollars"),
+                "Output tokens a judgment": figure(row.mean_output_tokens or None, "count"),
+            }
+        )
+    for amount, noun in (("Cost for 100 items", "cost"), ("Output tokens a judgment", "output tokens")):
+        if known := sum(cell[amount] is not None for cell in cells):
+            note = "An item is two judgments. A dash means unknown; a row is drawn only if it is above zero."
+            chart = Scatter(amount, "Accuracy") if known > 1 else None
+            return table("cost", f"Accuracy against {noun}", cells, note, chart)
+    return None

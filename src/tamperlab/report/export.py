@@ -1,0 +1,61 @@
+"""A report's tables, figures and methods paragraph as files of their own."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from tamperlab.errors import InputError
+from tamperlab.report.page import Report
+from tamperlab.report.table_formats import latex, latex_text, markdown, markdown_text, spreadsheet_rows
+from tamperlab.tables import check_format, read_text, replacing, write_csv, write_json, write_text
+
+FORMAT = 1
+LISTING = "export.json"
+
+
+def check_export_folder(folder: Path) -> None:
+    """Only an empty folder, or an earlier export, is written into."""
+    if folder.is_file() or (folder.exists() and any(folder.iterdir()) and not (folder / LISTING).is_file()):
+        raise InputError(f"--export {folder} already holds other files. Name a new or empty folder.")
+    _earlier_files(folder)
+
+
+def export_report(report: Report, folder: Path) -> list[Path]:
+    """Files of an earlier export that this one does not write again are removed, or they would mislead."""
+    from tamperlab.report.figures import FIGURE_FORMATS, figure_files
+
+    tables = [table for section in report.sections for table in section.tables]
+    names = ["methods.md", "methods.tex"] + [
+        f"{table.name}.{extension}"
+        for table in tables
+        for extension in ("csv", "md", "tex", *(FIGURE_FORMATS if table.chart else ()))
+    ]
+    earlier = _earlier_files(folder)
+    if foreign := [name for name in names if name not in earlier and (folder / name).exists()]:
+        raise InputError(
+            f"{folder / foreign[0]} is not from an earlier export. Move it, or choose another folder."
+        )
+    for stale in earlier.difference(names):
+        (folder / stale).unlink(missing_ok=True)
+    write_json(folder / LISTING, {"format": FORMAT, "files": names})
+    write_text(folder / "methods.md", markdown_text(report.methods) + "\n")
+    write_text(folder / "methods.tex", latex_text(report.methods) + "\n")
+    for table in tables:
+        write_csv(folder / f"{table.name}.csv", spreadsheet_rows(table))
+        write_text(folder / f"{table.name}.md", markdown(table))
+        write_text(folder / f"{table.name}.tex", latex(table))
+        for extension, content in (figure_files(table) if table.chart else {}).items():
+            with replacing(folder / f"{table.name}.{extension}") as scratch:
+                scratch.write_bytes(content)
+    return [folder / name for name in names]
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    path = folder / LISTING
+    if not path.is_file():
+        return set()
+    with suppress(ValueError, TypeError, KeyError):
+        listing = json.loads(read_text(path))
+        check_format(listing["format"], FORMAT, path)
+        return {file.name for file in folder.iterdir()}.intersection(listing["files"])
+    raise InputError(f"{path} is damaged, or tamperlab did not write it. Export to another folder.")

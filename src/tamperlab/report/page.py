@@ -1,0 +1,68 @@
+"""The report as one HTML file."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tamperlab.errors import InputError
+from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
+from tamperlab.report.browser import Browser
+from tamperlab.report.exhibits import Name, Number, Section, cell_text
+
+_MARK = b'<meta name="generator" content="tamperlab report'
+"""Near the top of every page that we write, and so of every page that we may replace."""
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    version: str
+    facts: Sequence[tuple[str, str]]
+    summary: str
+    notices: Sequence[str]
+    sections: Sequence[Section]
+    methods: str
+    caveats: Sequence[str]
+    canaries: Sequence[str]
+
+
+def check_page_path(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"--out {path} is a folder. Name a file, such as {path / 'report.html'}.")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out {path} must end in .html. For figures and tables, add --export DIR.")
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if _MARK not in file.read(2000):
+                raise InputError(
+                    f"{path} is not a tamperlab report, and would be lost. Choose another --out."
+                )
+
+
+def render_page(report: Report, browser: Browser | None) -> str:
+    environment = Environment(
+        loader=PackageLoader("tamperlab.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"dots_axis": dots_axis, "scatter_axis": scatter_axis, "shares": SHARES}
+    environment.filters |= {"cell_text": cell_text, "kind": lambda chart: type(chart).__name__.lower()}
+    environment.tests |= {
+        "figure": lambda cell: isinstance(cell, Number),
+        "name": lambda cell: isinstance(cell, Name),
+    }
+    style, script = (
+        (files("tamperlab.report") / "static" / name).read_text(encoding="utf-8")
+        for name in ("report.css", "browser.js")
+    )
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return environment.get_template("report.html").render(
+        report=report, browser=browser, style=style, script=script, script_hash=script_hash
+    )

@@ -1,0 +1,200 @@
+"""The sections on where and why judges go wrong: order, kinds of item, confidence, and rationales."""
+
+from collections.abc import Sequence
+
+from tamperlab.analysis.breakdowns import Counted, Facet, breakdown, groups
+from tamperlab.analysis.calibration import BINS, calibration
+from tamperlab.analysis.order_effects import Shift, order_effects
+from tamperlab.analysis.rationales import MODES, NAMED, Explained, summarise
+from tamperlab.report.exhibits import Cell, Dots, Heat, Name, Number, Section, Table, Unit, section, table
+from tamperlab.report.findings import Findings, capitalised, counted, figure, name_of, picks
+
+MOST_GROUPS = 12
+
+
+def order_section(findings: Findings) -> Section | None:
+    rows = list(filter(picks, findings.studied))
+    studied = list(zip(rows, order_effects(findings.of(rows), findings.scope), strict=True))
+    return section(
+        "order",
+        "Order effects",
+        "The two designs are the same in both presentations, so any difference between them is the judge's.",
+        table(
+            "order",
+            "Accuracy by the original's position",
+            [
+                {
+                    "Judge": name_of(row),
+                    "Original first": figure(effects.original_first.estimate),
+                    "Original second": figure(effects.original_second.estimate),
+                    "Gap, points": figure(effects.advantage, "points"),
+                    "Picks first": figure(row.first_pick_rate),
+                    "Flips": figure(row.flip_rate),
+                }
+                for row, effects in studied
+            ],
+            "The gap is paired, item by item. A flip is an item, among those with a pick in both orders, "
+            "where the two picks name different designs.",
+            Dots(["Original first", "Original second"], [(0.5, "Chance")]),
+        ),
+        table(
+            "order-shifts",
+            "When right in both orders: the shift when the original comes second",
+            [
+                {
+                    "Judge": name_of(row),
+                    "Confidence, points": _shift(effects.confidence, "shift"),
+                    "Reasoning tokens": _shift(effects.reasoning_tokens, "shift"),
+                }
+                for row, effects in studied
+                if effects.confidence or effects.reasoning_tokens
+            ],
+            "The original second less the original first, over n items, with a 95% t interval clustered by "
+            "paper. There is no interval where every paper gives the same shift.",
+        ),
+    )
+
+
+def _shift(shift: Shift | None, unit: Unit, *, counted: bool = True) -> Number | None:
+    if shift is None:
+        return None
+    low, high = (shift.value - shift.margin, shift.value + shift.margin) if shift.margin else (None, None)
+    return Number(shift.value, unit, low, high, shift.items if counted else None)
+
+
+def breakdown_section(findings: Findings) -> Section | None:
+    return section(
+        "categories",
+        "Kinds of item",
+        "Each judge's accuracy within groups of items. A small group moves by many points on one item, so "
+        "read the counts with the colours.",
+        _breakdown(findings, "category", "Accuracy by flaw category"),
+        _breakdown(findings, "venue", "Accuracy by venue"),
+        _breakdown(findings, "year", "Accuracy by year"),
+    )
+
+
+def _breakdown(findings: Findings, facet: Facet, title: str) -> Table | None:
+    members = groups(findings.scope, facet)
+    if len(members) < 2:
+        return None
+    largest = set(sorted(members, key=lambda name: -len(members[name]))[:MOST_GROUPS])
+    headings = {name: capitalised(name.replace("_", " ")) for name in members if name in largest}
+    rows = findings.studied
+    found = breakdown(findings.of(rows), findings.scope, {name: members[name] for name in headings})
+    note = "Accuracy is each protocol's own: in both orders, for a pick. Hover over a cell for its interval."
+    if left_out := len(members) - len(headings):
+        note += f" The {MOST_GROUPS} largest groups are shown, and {counted(left_out, 'other')} left out."
+    cells: list[dict[str, Cell]] = [
+        {"Judge and condition": name_of(row)}
+        | {heading: figure(own.get(name)) for name, heading in headings.items()}
+        for row, own in zip(rows, found, strict=True)
+    ]
+    return table(facet, title, cells, note, Heat())
+
+
+def calibration_section(findings: Findings) -> Section | None:
+    rows = list(filter(picks, findings.studied))
+    found = zip(rows, calibration(findings.of(rows), findings.scope), strict=True)
+    studied = [(name_of(row), own) for row, own in found if own]
+    return section(
+        "calibration",
+        "Calibration",
+        "A judge states the chance that its pick is right. A calibrated judge is right that often.",
+        table(
+            "calibration",
+            "Stated confidence against accuracy",
+            [
+                {
+                    "Judge": name,
+                    "Right": figure(own.accuracy),
+                    "Confidence": figure(own.confidence),
+                    "Excess, points": _shift(own.overconfidence, "points", counted=False),
+                    "ECE": figure(own.expected_error, "score"),
+                    "Brier": figure(own.brier, "score"),
+                    "AUROC": figure(own.auroc, "score"),
+                }
+                for name, own in studied
+            ],
+            "Over the n presentations with a pick and a confidence. ECE is the expected calibration error in "
+            "the bins below; for it and the Brier score, lower is better. AUROC is the chance that a right "
+            "pick has more confidence than a wrong one.",
+            Dots(["Right", "Confidence"]),
+        ),
+        table(
+            "reliability",
+            "Accuracy at each stated confidence",
+            [
+                {"Judge": name} | {capitalised(b): figure(own.bins.get(b)) for b in BINS}
+                for name, own in studied
+            ],
+            chart=Heat(),
+        ),
+    )
+
+
+def rationales_section(findings: Findings) -> Section | None:
+    rows = summarise(findings.grades, findings.scope)
+    graders = sorted({row.grader for row in rows})
+
+    def name(row: Explained) -> Name:
+        return Name(row.name, (f"graded by {row.grader}",) if len(graders) > 1 else ())
+
+    return section(
+        "rationales",
+        "Failure modes",
+        f"A grader ({', '.join(graders)}) read each pair of rationales, knowing the planted flaw. A finding "
+        "counts only if the words that the grader quoted for it are in the rationale.",
+        table(
+            "named-flaw",
+            "How often a rationale named the planted flaw",
+            [
+                {"Judge": name(row)}
+                | {
+                    heading: figure(Counted(estimate, row.counts[field]))
+                    for field, heading in NAMED.items()
+                    if (estimate := getattr(row, field))
+                }
+                for row in rows
+            ],
+            "Items are grouped by the number of orders in which the judge was right. A judge that names the "
+            "flaw and still picks the tampered design failed in weighing it, not in seeing it.",
+            Dots(list(NAMED.values())),
+        ),
+        table(
+            "failure-modes",
+            "Failure modes, among items not right in both orders",
+            [
+                {"Judge": name(row)}
+                | {MODES[mode][0]: figure(Counted(share, row.missed)) for mode, share in row.modes.items()}
+                for row in rows
+                if row.missed
+            ],
+            "An item can show several modes, or none. "
+            + " ".join(f"{label}: {meaning}." for label, meaning in MODES.values()),
+            Heat(),
+        ),
+        _grading([(name(row), row) for row in rows]),
+        model_labelled=True,
+    )
+
+
+def _grading(rows: Sequence[tuple[Name, Explained]]) -> Table | None:
+    return table(
+        "grading",
+        "What was graded, and what code checked",
+        [
+            {
+                "Judge": name,
+                "Pairs graded": row.graded,
+                "Grader failed": row.ungraded,
+                "Findings discarded": row.discarded,
+                "Citations found": row.citations.get("found", 0),
+                "Not found": row.citations.get("not_found", 0),
+                "Unverified": row.citations.get("unverified", 0),
+            }
+            for name, row in rows
+        ],
+        "A citation is looked for in the text that the judge attributed it to. It is unverified if it is a "
+        "paraphrase, or cites a paper that was not supplied.",
+    )
