@@ -83,3 +83,10 @@ def test_an_unusable_file_is_named_with_the_cause(name, data, cause):
     Path(name).write_bytes(data)
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read_design(name)
+
+
+def test_a_review_says_that_part_of_the_design_is_missing(run):
+    Path("plan.tex").write_text("We train twice. \\input{evaluation}", encoding="utf-8")
+    with scripted(reviewer([])) as model:
+        page = run("review", "plan.tex", "-m", model, "--format", "markdown").stdout
+    assert "not read whole" in page and "evaluation" in page

@@ -8,7 +8,7 @@ from tamperlab.models.options import CallOptions
 from tamperlab.models.workflow import run_workflow
 from tamperlab.review.comparison import Comparison, compare, same_words
 from tamperlab.review.formats import check_output, write_result
-from tamperlab.review.preflight import REQUESTS, checked_models, warn_of_steering
+from tamperlab.review.preflight import REQUESTS, checked_models, warn_about
 from tamperlab.review.reading import read_designs
 
 
@@ -27,7 +27,7 @@ def compare_designs(
     (one, other), about = read_designs([first, second], context)
     check_output(out, [first, second, context])
     names = [] if same_words(one, other) else checked_models(models)
-    warnings = warn_of_steering([one, other, about])
+    warnings = warn_about([one, other, about])
 
     async def workflow(client: Client) -> Comparison:
         client.expect(2 * len(names))

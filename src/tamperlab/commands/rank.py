@@ -11,7 +11,7 @@ from tamperlab.models.pilot import pilot
 from tamperlab.models.workflow import run_workflow
 from tamperlab.review.comparison import Comparison, compare
 from tamperlab.review.formats import check_output, write_result
-from tamperlab.review.preflight import REQUESTS, checked_models, warn_of_steering
+from tamperlab.review.preflight import REQUESTS, checked_models, warn_about
 from tamperlab.review.ranking import Ranking, standings
 from tamperlab.review.reading import distinct, read_designs
 from tamperlab.review.schedule import schedule
@@ -36,7 +36,7 @@ def rank_designs(
         raise InputError(f"A ranking takes from 2 to {MAX_DESIGNS} different files, not {len(sources)}.")
     texts, about = read_designs(sorted(sources, key=str), context)
     check_output(out, [*sources, context])
-    warnings = warn_of_steering([*texts, about])
+    warnings = warn_about([*texts, about])
     identities = [digest(design.text) for design in texts]
     pairs = schedule(identities, seed)
     chosen = pilot(pairs, options.limit, seed, key=lambda pair: sorted(identities[side] for side in pair))

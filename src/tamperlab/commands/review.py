@@ -14,7 +14,7 @@ from tamperlab.review import accepted as acceptance
 from tamperlab.review.designs import Design
 from tamperlab.review.findings import Review, Reviews, review_design
 from tamperlab.review.formats import check_output, write_result
-from tamperlab.review.preflight import REQUESTS, checked_models, warn_of_steering
+from tamperlab.review.preflight import REQUESTS, checked_models, warn_about
 from tamperlab.review.reading import distinct, read_designs
 
 
@@ -49,7 +49,7 @@ def review_designs(
     stored = acceptance.Accepted(accepted=[])
     if accepted and (file.exists() or not accept):
         stored = acceptance.load_accepted(file)
-    warn_of_steering([*texts, about])
+    warn_about([*texts, about])
     chosen = pilot(texts, options.limit, seed, key=lambda design: design.file)
     skipped = {design.file for design in texts} - {design.file for design in chosen}
 

@@ -73,7 +73,7 @@ def accept(stored: Accepted, path: Path, reviews: Sequence[Review], ids: Sequenc
         for finding in review.findings:
             entry = Entry(
                 file=_relative(review.file, path),
-                quote=finding.passage and " ".join(finding.passage.quote.split()),
+                quote=" ".join(finding.passage.quote.split()) if finding.passage else None,
                 reason=reason,
                 **finding.model_dump(include={"category", "severity", "title", "missing"}),
             )

@@ -72,11 +72,12 @@ def same_words(first: Design, second: Design) -> bool:
 async def compare(
     client: Asker, models: Sequence[str], first: Design, second: Design, context: Design | None
 ) -> Comparison:
-    files = {"first": first.file, "second": second.file}
     if same_words(first, second):
         apart = "" if first.text == second.text else " apart from spacing"
         reason = f"The two designs are identical{apart}, so no model was called."
-        return Comparison(**files, verdict="undecided", reason=reason, protocol=None)
+        return Comparison(
+            first=first.file, second=second.file, verdict="undecided", reason=reason, protocol=None
+        )
     close = are_close(sentence_diff(first.text, second.text))
 
     async def argue(turn: tuple[str, Which]) -> Argument:
@@ -89,7 +90,8 @@ async def compare(
     backers = {model for model, vote in votes(arguments).items() if vote == verdict != "undecided"}
     named = [set(argument.decisive) for argument in arguments if argument.model in backers]
     return Comparison(
-        **files,
+        first=first.file,
+        second=second.file,
         verdict=verdict,
         reason=reason,
         protocol="contrast" if close else "pairwise",

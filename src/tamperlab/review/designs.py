@@ -56,6 +56,8 @@ class Design:
     """Where each page or paragraph starts in `text`."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """The files that `text` was put together from, where their lines are not its lines."""
+    gaps: Sequence[str] = ()
+    """What could not be read, such as a missing include."""
 
     @cached_property
     def _quotable(self) -> Quotable:
@@ -98,13 +100,16 @@ class Design:
         return passage
 
     def warnings(self) -> list[str]:
-        """Whether the text seems to address the reviewer, or to imitate our prompts."""
+        """What was not read, and whether the text seems to address the reviewer or imitate our prompts."""
+        more = f" (and {len(self.gaps) - 1} more like it)" if len(self.gaps) > 1 else ""
+        gaps = [f"{self.file} was not read whole: {gap}{more}" for gap in self.gaps[:1]]
         if not (found := _STEERING.search(self.text)):
-            return []
+            return gaps
         passage = self.passage(*found.span())
         return [
+            *gaps,
             f"{passage.place} seems to instruct the reviewer ({' '.join(passage.quote.split())}). "
-            "It is sent as text only, but a model can still be swayed, so read the result with care."
+            "It is sent as text only, but a model can still be swayed, so read the result with care.",
         ]
 
 

@@ -22,7 +22,7 @@ def checked_models(models: str | Sequence[str]) -> list[str]:
     return names
 
 
-def warn_of_steering(texts: Iterable[Design | None]) -> list[str]:
+def warn_about(texts: Iterable[Design | None]) -> list[str]:
     warnings = list(dict.fromkeys(warning for text in texts if text for warning in text.warnings()))
     for warning in warnings:
         logger.warning("%s", warning)

@@ -1,6 +1,5 @@
 """Designs from Markdown, text, LaTeX, PDF, docx and standard input."""
 
-import logging
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -15,8 +14,6 @@ from tamperlab.papers.pdf import read_pdf
 from tamperlab.papers.sources import open_folder
 from tamperlab.review.designs import Design
 from tamperlab.tables import read_text
-
-logger = logging.getLogger(__name__)
 
 STDIN = "-"
 MAX_DOCUMENT_BYTES = 500_000_000
@@ -83,7 +80,8 @@ def _from_file(path: Path) -> Design:
 
 def _in_parts(path: Path, unit: Literal["page", "paragraph"], parts: Sequence[str]) -> Design:
     starts = [0, *accumulate(len(part) + 2 for part in parts)]
-    return Design(path.as_posix(), "\n\n".join(parts), unit, starts)
+    gaps = [f"{unit} {number} has no text" for number, part in enumerate(parts, 1) if not part.strip()]
+    return Design(path.as_posix(), "\n\n".join(parts), unit, starts, gaps=gaps)
 
 
 def _from_latex(path: Path) -> Design:
@@ -91,11 +89,9 @@ def _from_latex(path: Path) -> Design:
     path = path.resolve() if path.is_symlink() else path
     folder = open_folder(path.parent)
     document = read_document(folder, path.name)
-    for warning in folder.warnings:
-        logger.warning("%s: %s", path, warning)
     names = dict.fromkeys([path.name, *sorted(document.files)])
     sources = {(path.parent / name).as_posix(): folder.text(name) for name in names}
-    return Design(path.as_posix(), document.text, sources=sources)
+    return Design(path.as_posix(), document.text, sources=sources, gaps=list(folder.warnings))
 
 
 def _paragraphs(path: Path) -> list[str]:
