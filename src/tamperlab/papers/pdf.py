@@ -1,16 +1,24 @@
 """The text of a PDF."""
 
-import re
-
 from tamperlab.errors import InputError
+
+# PDFium marks a hyphen that breaks a word over two lines with U+FFFE or U+0002.
+_SPELLINGS = {
+    **{code: "" for code in (*range(9), *range(11, 32), 0xFFFE)},
+    **str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}),
+}
 
 
 def is_pdf(data: bytes) -> bool:
     return data[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-")
 
 
-def read_pdf(data: bytes) -> tuple[str, dict[str, str]]:
-    """The text, and the document's properties such as `Title` and `Author`."""
+def read_pages(data: bytes) -> list[str]:
+    return read_pdf(data)[0]
+
+
+def read_pdf(data: bytes) -> tuple[list[str], dict[str, str]]:
+    """Each page's text, and the document's properties such as `Title` and `Author`."""
     import pypdfium2
 
     try:
@@ -24,9 +32,4 @@ def read_pdf(data: bytes) -> tuple[str, dict[str, str]]:
         raise InputError(
             f"the PDF cannot be opened ({error}). Get another copy, without a password."
         ) from None
-    # PDFium marks a hyphen that breaks a word over two lines with U+FFFE or U+0002.
-    text = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe]", "", "\n\n".join(pages))
-    return text.translate(_LIGATURES).strip(), properties
-
-
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+    return [page.translate(_SPELLINGS).strip() for page in pages], properties

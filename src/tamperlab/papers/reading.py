@@ -11,12 +11,12 @@ from tamperlab.papers.archives import unpack
 from tamperlab.papers.finding import PROSE_SUFFIXES, find_papers, is_document
 from tamperlab.papers.latex.document import read_document
 from tamperlab.papers.latex.main_file import TEX_SUFFIXES, choose_main
-from tamperlab.papers.metadata import ARXIV_ID, load_metadata, slug, split_names, stem
+from tamperlab.papers.metadata import ARXIV_ID, Metadata, load_metadata, slug, split_names, stem
 from tamperlab.papers.paper import Paper
 from tamperlab.papers.pdf import is_pdf, read_pdf
 from tamperlab.papers.sources import Source, open_around, open_folder
 
-__all__ = ["document_text", "find_papers", "load_paper"]
+__all__ = ["document_text", "find_papers", "load_paper", "paper_id"]
 
 MAX_TEXT_BYTES = 5_000_000
 MISSING_FILES_NAMED = 5
@@ -36,13 +36,9 @@ def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
     location = _existing(path)
     known = load_metadata(location)
     content, warnings = _read(location, main or known.main, shown=path)
-    name = stem(location)
-    if location.is_file() and name.lower() in _COMMON_NAMES:
-        name = f"{location.parent.name}-{name}"
-    named = _ARXIV_NAME.fullmatch(name)
-    arxiv_id = known.arxiv_id or (named[1] if named else None)
+    identity, arxiv_id = _identify(location, known)
     return Paper(
-        id=slug(known.id or (re.sub(r"v\d+$", "", arxiv_id) if arxiv_id else name)),
+        id=identity,
         text=content.text,
         title=known.title or content.title,
         authors=known.authors or content.authors,
@@ -55,6 +51,16 @@ def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
     )
 
 
+def paper_id(path: str | Path) -> str:
+    """The id that `load_paper` gives, without reading the paper. A paper that cannot be loaded has one too."""
+    location = _absolute(path)
+    try:
+        known = load_metadata(location)
+    except (InputError, OSError):
+        known = Metadata()
+    return _identify(location, known)[0]
+
+
 def document_text(path: str | Path) -> str:
     """The clean text of one document, such as a `.tex` file or a PDF, with its warnings logged."""
     content, warnings = _read(_existing(path), None, shown=path)
@@ -63,8 +69,22 @@ def document_text(path: str | Path) -> str:
     return content.text
 
 
+def _identify(location: Path, known: Metadata) -> tuple[str, str | None]:
+    """The paper's id and its arXiv id. All versions of a paper share the first."""
+    name = stem(location)
+    if location.is_file() and name.lower() in _COMMON_NAMES:
+        name = f"{location.parent.name}-{name}"
+    named = _ARXIV_NAME.fullmatch(name)
+    arxiv_id = known.arxiv_id or (named[1] if named else None)
+    return slug(known.id or (re.sub(r"v\d+$", "", arxiv_id) if arxiv_id else name)), arxiv_id
+
+
+def _absolute(path: str | Path) -> Path:
+    return Path(os.path.normpath(Path(path).expanduser().absolute()))
+
+
 def _existing(path: str | Path) -> Path:
-    location = Path(os.path.normpath(Path(path).expanduser().absolute()))
+    location = _absolute(path)
     if location.is_file() or location.is_dir():
         return location
     is_remote = ARXIV_ID.search(str(path)) or str(path).startswith(("http:", "https:"))
@@ -154,6 +174,9 @@ def _content(source: Source, names: list[str]) -> _Content:
 
 
 def _pdf(source: Source, name: str) -> _Content:
-    text, properties = read_pdf(source.data(name))
+    pages, properties = read_pdf(source.data(name))
+    text = "\n\n".join(filter(None, pages))
+    if text and (blank := pages.count("")):
+        source.warn(f"{name}: {blank} of {len(pages)} pages have no text; they may be scans")
     title = properties.get("Title", "").strip() or text.partition("\n")[0][:200].strip()
     return _Content(name, text, title, split_names(properties.get("Author", "")))

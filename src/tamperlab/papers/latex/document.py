@@ -15,6 +15,7 @@ from tamperlab.papers.sources import Source
 MAX_INCLUDE_DEPTH = 32
 _BARE_NAME = re.compile(r"\s*[^\s$&]+")
 _TITLE_MACRO = re.compile(r"\\(?:article|paper|my|doc)?title", re.IGNORECASE)
+_DATA_TABLES = r"\csvautotabular \csvautobooktabular \csvreader \pgfplotstabletypeset".split()
 # Included by name, but part of every TeX installation and without text.
 _SYSTEM_FILES = {"glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "supp-pdf", "insbox"}
 
@@ -59,6 +60,8 @@ class _Reader:
             **dict.fromkeys(r"\author \aistatsauthor \coltauthor".split(), self._author),
             **dict.fromkeys(r"\icmlauthor \mlsysauthor".split(), partial(self._author, affiliated=True)),
             **dict.fromkeys(r"\lstinputlisting \verbatiminput \VerbatimInput".split(), self._listing),
+            **dict.fromkeys(_DATA_TABLES, self._data_table),
+            r"\twocolumn": lambda stream: stream.push(stream.optional() or []),
             r"\inputminted": partial(self._listing, language=True),
             r"\includestandalone": self._input,
             r"\includepdf": self._embed,
@@ -149,6 +152,12 @@ class _Reader:
             self.tex.budget.spend(len(text) // 4)
             self.tex.out.append(f"\\begin{{verbatim}}\n{text.rstrip()}\n\\end{{verbatim}}")
 
+    def _data_table(self, stream: Stream) -> None:
+        stream.optional()
+        data = stream.argument()
+        is_file = re.fullmatch(r"[^\n]+\.[a-z]{3}", self.tex.expanded(data))
+        stream.push(["\\verbatiminput", "{", *data, "}"] if is_file else data)
+
     def _embed(self, stream: Stream) -> None:
         stream.optional()
         name = self._file_name(stream)
@@ -185,6 +194,7 @@ class _Reader:
         if name == "rescience":
             # The class, which authors often leave out, takes the title and the authors from this file.
             self._read_definitions(self._find("metadata"))
+            self.tex.hidden.add("container")
 
     def _begin_document(self, stream: Stream) -> None:
         if self.tex.in_package:

@@ -15,7 +15,9 @@ Handler = Callable[[Stream], None]
 
 MAX_NESTING = 40
 _EQUALS = re.compile(r"\s*=\s*")
-_DIMENSION = re.compile(r"(?:\s*(?:=|plus|minus)?\s*[-+]?[0-9.]+ ?(?:pt|em|ex|in|cm|mm|mu|fill?)?){1,3}")
+_DIMENSION = re.compile(
+    r"[ =]*+[-+]?[0-9.]++(?: ?(?:pt|em|ex|in|cm|mm|mu)\b)?(?: (?:plus|minus) ?[0-9.]+[a-z]*)*"
+)
 _PARENTHESES = re.compile(r"\([a-z]*\)")
 
 
@@ -29,7 +31,7 @@ class Expander:
         self.warn = warn
         self.in_package = False
         self.finished = False
-        self._hidden = {"comment", "CCSXML"}
+        self.hidden = {"comment", "CCSXML"}
         self._decided: list[bool] = []
         self._depth = 0
         self.handlers: dict[str, Handler] = {
@@ -41,8 +43,8 @@ class Expander:
             **dict.fromkeys((r"\togglefalse", r"\boolfalse"), partial(self._set_switch, value="false")),
             **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), partial(self._environment, bodies=2)),
             **dict.fromkeys((r"\NewEnviron", r"\RenewEnviron"), partial(self._environment, bodies=1)),
-            r"\excludecomment": lambda stream: self._hidden.add(stream.name()),
-            r"\includecomment": lambda stream: self._hidden.discard(stream.name()),
+            r"\excludecomment": lambda stream: self.hidden.add(stream.name()),
+            r"\includecomment": lambda stream: self.hidden.discard(stream.name()),
             r"\newif": self._newif,
             r"\let": self._let,
             r"\csname": self._csname,
@@ -88,13 +90,17 @@ class Expander:
             self.warn(f"{token} is defined in terms of itself, so it is expanded only once")
         if isinstance(token, Frozen | Recursive):
             return False
-        commands = self.macros.defined[token].commands
-        self.budget.spend(2 + len(commands))
-        return commands.isdisjoint(PROGRAMMING) and all(
-            name in self.macros.defined or name in self.handlers or name == "\\@"
-            for name in commands
-            if "@" in name
-        )
+        return self._is_plain(self.macros.defined[token], depth=3)
+
+    def _is_plain(self, macro: Macro, depth: int) -> bool:
+        """Whether a macro expands to text, without programming or a package's unknown internals."""
+        self.budget.spend(2 + len(macro.commands))
+        for name in macro.commands:
+            if "@" in name[1:] and name != "\\@" and name not in self.handlers:
+                inner = self.macros.defined.get(name) or self.macros.defined.get(name.partition("@")[0])
+                if inner is None or depth == 0 or not self._is_plain(inner, depth - 1):
+                    return False
+        return macro.commands.isdisjoint(PROGRAMMING)
 
     def _expand(self, name: str, stream: Stream, expanding: list[tuple[str, int]]) -> None:
         macro = self.macros.defined[name]
@@ -150,7 +156,7 @@ class Expander:
         name = token[token.index("{") + 1 : -1]
         if token.startswith("\\end"):
             self.macros.close_group()
-        elif name in self._hidden and stream.skip_past(f"\\end{{{name}}}"):
+        elif name in self.hidden and stream.skip_past(f"\\end{{{name}}}"):
             return
         else:
             self.macros.open_group()
@@ -193,7 +199,7 @@ class Expander:
         if bodies == 2:
             stream.argument()
         swallows = {"\\comment", "\\iffalse"} & opening.commands if bodies == 2 else not "".join(opening.body)
-        (self._hidden.add if swallows else self._hidden.discard)(name)
+        (self.hidden.add if swallows else self.hidden.discard)(name)
 
     def _newif(self, stream: Stream) -> None:
         name = stream.token()

@@ -7,9 +7,12 @@ from itertools import groupby
 from tamperlab.papers.latex.tokens import Stream, Tokens, is_verbatim, is_word, join
 
 SHORT_REFERENCE_LIST = 2_000
-_AXIS_LABEL = re.compile(
-    r"\b(?:title|[xyz]label|[xy]ticklabels|legend entries|[xy]mode)\s*=\s*(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|[^,\]{}]*)"
+_LABEL_OPTION = re.compile(
+    r"\b(?:title|[xyz]label|[xy]ticklabels|legend entries|[xy]mode)\s*=\s*(?:[^,{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+"
 )
+_REFERENCE_LISTS = ("\\begin{thebibliography}", "\\begin{CSLReferences}", "\\begin{mcitethebibliography}")
+_SPARE_BRACES = re.compile(r"(?<![\w^}\]*\\])\{(\\(?:bm|boldsymbol|math[a-z]+)\{[^{}]*+\})\}")
+_MARKS = {"\\ding{51}": "✓", "\\ding{52}": "✓", "\\ding{55}": "✗", "\\ding{56}": "✗"}
 _NODE = re.compile(r"\bnode\b")
 _CHECKLIST_GUIDELINES = re.compile(
     r"\\item ?\[\] ?Guidelines:\s*\\begin\{itemize\}(?:(?!\\begin\{|\\end\{).)*+\\end\{itemize\}\n?",
@@ -25,10 +28,17 @@ def tidy(tokens: Tokens, warn: Callable[[str], None]) -> str:
         token = stream.rest.pop()
         if token == "\\begin{tikzpicture}":
             kept += _drawing_content(stream)
-        elif token == "\\begin{thebibliography}":
+        elif token in _REFERENCE_LISTS:
             references = _environment(token, stream)
             if references and sum(map(len, references)) < SHORT_REFERENCE_LIST:
-                kept += [token, *references, "\\end{thebibliography}"]
+                kept += [token, *references, token.replace("begin", "end", 1)]
+        elif token == "\\begin{tcolorbox}":
+            titles = [
+                label
+                for label in _LABEL_OPTION.findall(join(stream.optional() or []))
+                if label.startswith("title")
+            ]
+            kept += [token, *(f"[{title}]" for title in titles)]
         elif token == "\\tikz":
             stream.optional()
             drawing = stream.argument() if stream.peek() == "{" else stream.until(";")
@@ -46,6 +56,9 @@ def tidy(tokens: Tokens, warn: Callable[[str], None]) -> str:
 
 def _compact(text: str) -> str:
     text = re.sub(r"[ \t]{2,}|\t", " ", text).replace(" \n", "\n").replace("\n ", "\n")
+    text = _SPARE_BRACES.sub(r"\1", text).replace("\n{}\n", "\n")
+    for command, mark in _MARKS.items():
+        text = text.replace(command, mark)
     return re.sub(r"\n{3,}", "\n\n", _CHECKLIST_GUIDELINES.sub("", text))
 
 
@@ -64,7 +77,8 @@ def _environment(begin: str, stream: Stream) -> Tokens:
 
 
 def _drawing_content(stream: Stream) -> Tokens:
-    content = _digest(Stream(_environment("\\begin{tikzpicture}", stream), stream.budget))
+    drawing = Stream(_environment("\\begin{tikzpicture}", stream), stream.budget)
+    content = [] if "overlay" in "".join(drawing.optional() or []) else _digest(drawing)
     return ["\\begin{tikzpicture}", "\n", *content, "\n", "\\end{tikzpicture}"] if content else []
 
 
@@ -82,14 +96,17 @@ def _digest(drawing: Stream) -> Tokens:
             drawing.optional()
             kept += [token, "{", *drawing.argument(), "}", "\n"]
         elif token == "\\nextgroupplot" or re.fullmatch(r"\\begin\{(?:\w*axis|groupplot)\}", token):
-            labels = ", ".join(_AXIS_LABEL.findall(join(drawing.optional() or [])))
-            kept.append(f"[axis: {labels}]\n" if labels else "[axis]\n")
+            labels = ", ".join(_LABEL_OPTION.findall(join(drawing.optional() or [])))
+            kept.append(f"[axis: {labels}]\n" if labels else "\n" if "{groupplot}" in token else "[axis]\n")
         elif token == "[":
             drawing.until("]")
         elif token == "{" and in_node:
             in_node = False
-            label = " ".join(join(drawing.until("}") or []).split())
-            kept += [label + "; "] if re.search(r"\w", label) else []
+            inside = drawing.until("}") or []
+            if any(part.startswith(("\\node", "\\draw", "\\begin{tikzpicture}")) for part in inside):
+                drawing.push(inside)
+            elif re.search(r"\w", label := " ".join(join(inside).split())):
+                kept.append(f"{label}; ")
         elif token in ("\\node", "\\matrix") or (token[0] != "\\" and _NODE.search(token)):
             in_node = True
     return kept

@@ -13,7 +13,7 @@ _LAYOUT = {
         selectfont sffamily rmfamily normalfont maketitle tableofcontents makeatletter makeatother relax protect
         xspace unskip ignorespaces sloppy onecolumn FloatBarrier phantomsection allowbreak displaystyle
         textstyle nonumber notag tightlist arraybackslash strut leavevmode endfirsthead endhead endfoot
-        endlastfoot balance hrule nobreak long global expandafter noexpand @ / - ! begingroup endgroup""",
+        endlastfoot balance hrule nobreak long global noexpand @ / - ! begingroup endgroup""",
     "[": """pagebreak nopagebreak printbibliography addlinespace toprule bottomrule startcontents
         allowdisplaybreaks""",
     "=": "vskip hskip kern looseness tabcolsep itemsep parskip parindent baselineskip",
@@ -23,25 +23,27 @@ _LAYOUT = {
         sisetup tcbset setlist graphicspath linespread setstretch fontfamily phantom hphantom vphantom
         enlargethispage todo marginnote orcid orcidlink printAffiliationsAndNotice icmlkeywords
         icmltitlerunning date affil affiliation institute address email etocsettocdepth newcounter newlength
-        stepcounter index hyphenation theoremstyle Description ccsdesc titlerunning authorrunning""",
+        stepcounter refstepcounter newsavebox usebox deleted index hyphenation theoremstyle Description ccsdesc titlerunning authorrunning""",
     "{{": """setlength addtolength setcounter addtocounter fontsize colorlet numberwithin counterwithin
         addtocontents icmlaffiliation icmlcorrespondingauthor icmlsetsymbol markboth lstdefinestyle""",
     "[{{": "rule",
     "[{{{": "definecolor addcontentsline specialrule rowcolors printcontents crefname Crefname",
     "[({": "cmidrule cline",
     "{[{": "newcolumntype",
+    "*{{{{[": "titlespacing",
+    "*{[{{{{[": "titleformat titlecontents",
     "*{[{[": "newtheorem",
     "[{[[{": "newtcolorbox",
     "[{K": "textcolor colorbox rotatebox adjustbox hypertarget hyperlink",
     "{[K": "scalebox",
-    "{[[K": "raisebox",
+    "{[[K": "raisebox savebox sbox",
     "{{K": "fcolorbox",
     "*{{K": "resizebox",
     "[[[{K": "parbox",
-    "[[K": "makebox framebox",
+    "[[K": "makebox framebox added",
+    "[K{": "texorpdfstring replaced",
     "K": """mbox fbox hbox vbox centerline ensuremath pandocbounded AtBeginDocument detokenize smash
         textnormal noalign afterpage""",
-    "K{": "texorpdfstring",
 }
 LAYOUT = {name: signature for signature, names in _LAYOUT.items() for name in _commands(names)}
 
@@ -63,7 +65,14 @@ PLACED = {
     **dict.fromkeys(("wrapfigure", "wraptable"), "[{[{"),
 }
 
-SPELLINGS = {"\\ ": " ", "\\\n": "\n", "\\par": "\n\n", "\\onedot": ".", "\\newblock": ""}
+SPELLINGS = {
+    "\\ ": " ",
+    "\\\n": "\n",
+    "\\par": "\n\n",
+    "\\onedot": ".",
+    "\\newblock": "",
+    "\\tabularnewline": "\\\\",
+}
 
 # A style file's version of these is typesetting; the name says more to a reader than the expansion would.
 STRUCTURE = frozenset(

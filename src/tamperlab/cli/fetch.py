@@ -1,0 +1,104 @@
+"""`tamperlab fetch`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
+
+if TYPE_CHECKING:
+    from tamperlab.commands.fetch import FetchResult
+    from tamperlab.papers.remote.collection import Outcome
+
+_HEADINGS = {
+    "fetched": "Fetched with source",
+    "pdf_only": "PDF only, no usable source",
+    "no_source": "No source and no PDF",
+    "not_found": "No such id on arXiv",
+    "unmatched": "Not found on arXiv",
+    "doubtful": "Doubtful, not fetched (fetch the right id to take one)",
+    "failed": "Failed (the next run tries again)",
+    "waiting": "Still to fetch",
+}
+_SHOWN = 10
+
+
+def register(app: typer.Typer) -> None:
+    app.command("fetch")(fetch_command)
+
+
+def fetch_command(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="arXiv ids or URLs, a venue's list in a file, or an OpenReview venue (ICML.cc/2025/Conference).",
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the papers.")] = Path("papers"),
+    tier: Annotated[
+        list[str] | None,
+        typer.Option(help="oral, spotlight, poster or all. Repeatable.", show_default="oral and spotlight"),
+    ] = None,
+    venue: Annotated[str | None, typer.Option(help="The venue to record, such as 'ICML 2024'.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Only a seeded sample of N papers.")] = None,
+    seed: Seed = 0,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Look again for papers that were not found.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the papers; ask arXiv nothing.")] = False,
+    arxiv_url: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of arXiv.")] = None,
+    openreview_url: Annotated[str | None, typer.Option(metavar="URL", help="Another OpenReview API.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Download papers' sources from arXiv."""
+    from tamperlab.commands.fetch import fetch_papers
+    from tamperlab.papers.remote.arxiv import ARXIV_URL
+    from tamperlab.papers.remote.openreview import OPENREVIEW_URL
+
+    with reporting_errors():
+        result = fetch_papers(
+            sources,
+            out=out,
+            tiers=tier or ("oral", "spotlight"),
+            venue=venue,
+            limit=limit,
+            seed=seed,
+            retry=retry,
+            dry_run=dry_run,
+            arxiv_url=arxiv_url or ARXIV_URL,
+            openreview_url=openreview_url or OPENREVIEW_URL,
+            on_paper=_print_progress,
+        )
+        (print_json if as_json else _print_summary)(result)
+        if result.stopped:
+            say(f"Stopped: {result.stopped} Run the same command later to go on.", style="red", stderr=True)
+    nothing = not any(paper.file for paper in result.papers)
+    if not dry_run and (nothing or result.counts.keys() & {"failed", "waiting", "not_found"}):
+        raise typer.Exit(1)
+
+
+def _name(paper: "Outcome") -> str:
+    return "  ".join(filter(None, (paper.arxiv_id, paper.title)))
+
+
+def _print_progress(done: int, total: int, paper: "Outcome") -> None:
+    say(f"[{done}/{total}] {paper.status:9} {_name(paper)}"[:79], style="dim", stderr=True)
+
+
+def _print_summary(result: "FetchResult") -> None:
+    for status, heading in _HEADINGS.items():
+        papers = [paper for paper in result.papers if paper.status == status]
+        if papers:
+            say(f"{heading}: {len(papers):,}", style="bold")
+        if status == "fetched":
+            continue
+        for paper in papers[:_SHOWN]:
+            say(f"  {_name(paper)}" + (f" ({paper.detail.rstrip('.')})" if paper.detail else ""))
+            for arxiv_id, title in paper.candidates.items():
+                say(f"    perhaps {arxiv_id}  {title}")
+        if len(papers) > _SHOWN:
+            say(f"  and {len(papers) - _SHOWN:,} more; --json lists them all")
+    if any(paper.file for paper in result.papers):
+        say(f"Next: tamperlab build {result.out} -m MODEL --out DIR")

@@ -1,0 +1,1 @@
+"""Getting papers: venue lists, OpenReview and arXiv."""

@@ -1,0 +1,106 @@
+"""Polite requests: paced, retried after a passing failure, and stopped by a refusal."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import httpx
+from filelock import FileLock
+
+from tamperlab.errors import InputError, TamperlabError
+from tamperlab.papers.archives import MAX_UNPACKED_BYTES
+
+WAITS = (5.0, 20.0, 60.0)
+LONGEST_WAIT = 600.0
+
+
+class Refused(TamperlabError):
+    """The server does not want our requests, or cannot be reached. Nothing more may be asked of it."""
+
+
+class Failed(TamperlabError):
+    """One request went wrong; others may work."""
+
+
+class Answer(NamedTuple):
+    status: int
+    body: bytes
+
+
+def connect(url: str) -> httpx.Client:
+    try:
+        usable = httpx.URL(url).scheme in ("http", "https") and httpx.URL(url).host
+    except httpx.InvalidURL:
+        usable = False
+    if not usable:
+        raise InputError(f"{url} is not a server's address. Start it with https://.")
+    return httpx.Client(
+        base_url=url,
+        headers={"User-Agent": f"tamperlab/{version('tamperlab')}"},
+        timeout=60,
+        follow_redirects=True,
+        limits=httpx.Limits(max_connections=1),
+    )
+
+
+@contextmanager
+def turn(stamp: Path, interval: float) -> Iterator[None]:
+    """One request at a time and `interval` seconds apart, among all processes that share `stamp`."""
+    stamp.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(stamp.with_suffix(".lock")):
+        if stamp.exists():
+            time.sleep(min(interval, max(0.0, stamp.stat().st_mtime + interval - time.time())))
+        try:
+            yield
+        finally:
+            stamp.touch()
+
+
+def request(
+    client: httpx.Client, path: str, pace: tuple[Path, float] | None = None, **options: Any
+) -> Answer:
+    """The answer, if its status is below 400 or says that the thing is not there or was badly asked for."""
+    host = client.base_url.host
+    for wait in (*WAITS, None):
+        waiting: AbstractContextManager[None] = turn(*pace) if pace else nullcontext()
+        asked, unwelcome = 0.0, False
+        try:
+            with waiting, client.stream("POST" if "json" in options else "GET", path, **options) as response:
+                status = response.status_code
+                if status in (401, 403):
+                    raise Refused(f"{host} refused the request (HTTP {status}).")
+                if status not in (408, 429) and status < 500:
+                    return Answer(status, _body(response))
+                after = response.headers.get("Retry-After", "")
+                cause, unwelcome = f"HTTP {status}", status in (429, 503)
+                asked = float(after) if after.isdecimal() else 0.0
+        except httpx.HTTPError as error:
+            cause = str(error) or type(error).__name__
+            unwelcome = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
+            if unwelcome and wait != WAITS[0]:
+                raise Refused(f"{host} cannot be reached ({cause}).") from None
+        if asked > LONGEST_WAIT:
+            raise Refused(f"{host} asks for a pause of {asked:.0f} s.")
+        if wait is not None:
+            logging.getLogger(__name__).warning(
+                "%s: %s; trying again in %.0f s", host, cause, max(wait, asked)
+            )
+            time.sleep(max(wait, asked))
+    raise (Refused if unwelcome else Failed)(f"{host} keeps failing ({cause}).")
+
+
+def _body(response: httpx.Response) -> bytes:
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > MAX_UNPACKED_BYTES:
+            raise Failed("the download is over the limit of 500 MB.")
+    return bytes(body)
+
+
+def is_web_page(body: bytes) -> bool:
+    return body[:200].lstrip().lower().startswith((b"<!doctype html", b"<html"))
