@@ -74,6 +74,10 @@ def _from_row(row: Row, known: set[str]) -> Judgment:
     judgment = checked_judgment(record, row.where, known)
     if judgment.verdict_in not in row.values and "status" not in record:
         raise InputError(f"{row.where}: `{judgment.verdict_in}` is missing. Write null where there is none.")
+    if judgment.verdict_in in record and judgment.status != "answered":
+        raise InputError(
+            f"{row.where}: a `{judgment.verdict_in}` beside the status {judgment.status}. Drop one."
+        )
     return judgment
 
 

@@ -6,35 +6,44 @@ from typing import Any, Literal
 
 from tamperlab.models.request import Reply
 
-_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL | re.IGNORECASE)
-_DECORATION = re.compile(r"\\[a-zA-Z]+|[*_`$\"'“”‘’(){}\[\]<>\\#]")
-_LETTER = re.compile(r"(?:(?:design|proposal|option)\s+)?([ab])(?![\w+])(.*)", re.IGNORECASE)
-# "A or B" and "A/B" pick neither, and "A careful reader…" opens a sentence.
-_NO_PICK = re.compile(
-    r"\s*(?:[/|&,=+]|or\b|and\b|vs\b\.?|,\s*(?:or|and)\b)\s*(?:(?:answer\s*:|design|proposal|option)\s*)?[ab]\W*$"
-    r"|\s*[/|?]|-\w|\s+(?!confidence\b|because\b|since\b|is\s+(?:the\s+)?(?:sounder|better|more\s+sound)\b)\w",
-    re.IGNORECASE,
+_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+_DECORATION = re.compile(r"\\[a-z]+|[*_`$\"'“”‘’(){}\[\]<>\\#]")
+_LETTER = re.compile(r"(?:(?:design|proposal|option)\s+)?([ab])(?![\w+])(.*)")
+_OTHER_LETTER = re.compile(r"\s*[/|&=+?]|-\w|[\s,]*(?:(?:or|and|vs\.?)\s+)?(?:design\s+)?(?:b\b|a\W*$)")
+# After the letter, other words make it a sentence ("A tie", "A is flawed"), whose sense we do not guess.
+_SENTENCE = re.compile(
+    r"\s+(?!confidence\b|because\b|since\b|(?:is\s+)?(?:the\s+)?(?:sounder|better|more\s+sound)\b)\w"
 )
-_NUMBER = re.compile(r"(\d{1,3}(?:\.\d+)?)\s*(?:%|(?:/|out of)\s*100(?!\d))?(.*)", re.IGNORECASE)
+_REMARK = re.compile(r"(?<=\b[ab])[*_ ]*\((?!\s*(?:or|and)\b).*")
+_NUMBER = re.compile(r"(\d{1,3}(?:\.\d+)?)\s*(?:%|(?:/|out of)\s*100(?!\d))?(.*)")
 # A range, another scale, or a longer number.
-_NO_NUMBER = re.compile(r"[.,e]?\d|\s*(?:[-–—/]|to|or|out of)\s*\d", re.IGNORECASE)
+_NO_NUMBER = re.compile(r"[.,e]?\d|\s*(?:[-–—/]|to|or|out of)\s*\d")
 
 
 def without_thinking(text: str) -> str:
     """Reasoning, closed or not, is never the answer."""
-    return _THINKING.sub("", text)
+    kept: list[str] = []
+    start: int | None = 0
+    for tag in _TAG.finditer(text):
+        if not tag[1]:
+            kept += [] if start is None else [text[start : tag.start()]]
+            start = None
+        else:
+            # Some chat templates open the reasoning themselves, so only its end is in the reply.
+            kept, start = kept if start is None else [], tag.end()
+    return "\n".join(kept + ([] if start is None else [text[start:]]))
 
 
 def read_answer(text: str) -> Literal["first", "second"] | None:
-    found = _LETTER.match(_last("answer", text))
-    if not found or _NO_PICK.match(found[2]):
+    found = _LETTER.match(_bare(_REMARK.sub("", _last("answer", text))))
+    if not found or _OTHER_LETTER.match(found[2]) or _SENTENCE.match(found[2]):
         return None
-    return "first" if found[1] in "Aa" else "second"
+    return "first" if found[1] == "a" else "second"
 
 
 def read_number(name: str, text: str) -> float | None:
     """The value from 0 to 100 on the last line such as `SCORE: 70`."""
-    found = _NUMBER.match(_last(name, text))
+    found = _NUMBER.match(_bare(_last(name, text)))
     if not found or _NO_NUMBER.match(found[2]) or float(found[1]) > 100:
         return None
     return float(found[1])
@@ -72,12 +81,16 @@ def _label(name: str) -> re.Pattern[str]:
 
 
 def _last(name: str, text: str) -> str:
-    """What follows the last `name:`, to the end of its line, in lower case and without decoration."""
+    """What follows the last `name:`, in lower case."""
     text = without_thinking(text).lower()
     for label in reversed(list(_label(name).finditer(text))):
         before = text[max(0, label.start() - 12) : label.start()]
         # "Confidence score: 90" is not a rating, nor "subscore:" a score.
         if not before[-1:].isalnum() and not before.endswith("confidence "):
-            rest = _DECORATION.sub("", text[label.end() : label.end() + 400]).strip()
-            return rest.partition("\n")[0].strip()
+            return text[label.end() : label.end() + 400]
     return ""
+
+
+def _bare(text: str) -> str:
+    """The first line that holds more than decoration, without it."""
+    return _DECORATION.sub("", text).strip().partition("\n")[0].strip()
