@@ -3,6 +3,7 @@
 import functools
 import inspect
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
@@ -52,7 +53,10 @@ def calls_models(command: Callable[..., None]) -> Callable[..., None]:
         options = CallOptions(
             **{flag.name: arguments.pop(flag.name) for flag in shared}, on_progress=progress
         )
-        with reporting_errors():
+        with reporting_errors(), warnings.catch_warnings():
+            # The providers' library says this way that it dropped a setting, or that a model is retired.
+            show = functools.cache(lambda text: say(f"warning: {text}", style="yellow", stderr=True))
+            warnings.showwarning = lambda message, *_, **__: show(str(message))
             try:
                 command(**arguments, options=options)
             finally:

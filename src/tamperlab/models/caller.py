@@ -4,9 +4,12 @@ import asyncio
 import logging
 import random
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
 
 from tamperlab.models.ledger import Ledger
 from tamperlab.models.limits import Budget, Lane, take_turn
+from tamperlab.models.options import CallOptions
 from tamperlab.models.prices import likely_tokens, price
 from tamperlab.models.request import Pending, Reply, Request
 from tamperlab.models.spending import Spending
@@ -22,20 +25,31 @@ UNBOUNDED_OUTPUT = 16_000
 """Stands in for `max_tokens` in a reservation where the server chooses it."""
 
 
+@dataclass(frozen=True)
+class Shared:
+    """What the models of one command have in common."""
+
+    ledger: Ledger
+    budget: Budget
+    spending: Spending
+    options: CallOptions
+    folder: Path
+
+
 class Caller:
     """The base for the ways to wait, too: they replace `obtain`, and use `collect` and `dispatch`."""
 
-    def __init__(
-        self, transport: Transport, lanes: list[Lane], ledger: Ledger, budget: Budget, spending: Spending
-    ) -> None:
+    def __init__(self, transport: Transport, lanes: list[Lane], shared: Shared) -> None:
         self.transport = transport
         self.spec = transport.spec
         self.lanes = lanes
         """The model's own, if it has one, then its provider's."""
-        self.ledger = ledger
-        self.budget = budget
-        self.spending = spending
+        self.ledger = shared.ledger
+        self.budget = shared.budget
+        self.spending = shared.spending
         self.weights = transport.weights()
+        self.collected: set[str] = set()
+        """Keys that `collect` paid for, and that the workflow has yet to ask for."""
         self._stopped: str | None = None
         self._failures = 0
 
@@ -44,6 +58,13 @@ class Caller:
 
     async def dispatch(self) -> None:
         """After the workflow: hand over what now waits."""
+
+    async def close(self) -> None:
+        await self.transport.close()
+
+    def awaits(self, key: str) -> bool:
+        """Whether the reply is already paid for, and on its way."""
+        return False
 
     def arrived(self, key: str, request: Request) -> Reply | None:
         """A reply that is to be had for nothing, though the ledger lacks it."""

@@ -33,7 +33,7 @@ class Client:
         self._in_flight: dict[str, asyncio.Event] = {}
         self._suspended: dict[str, tuple[Cause, str]] = {}
         self._problems: dict[tuple[str, Cause], tuple[int, str]] = {}
-        self._truncating: set[str] = set()
+        self._warned: set[str] = set()
         self._usual_output = cache(ledger.usual_output)
         self._assumed = False
         self._next_report = 0.0
@@ -71,16 +71,24 @@ class Client:
         while twin := self._in_flight.get(key):
             await twin.wait()
         if reply := self._ledger.get(key):
-            self.spending.from_ledger += 1
+            self.spending.from_ledger += key not in caller.collected
+            caller.collected.discard(key)
         elif key in self._suspended:
             raise Pending(*self._suspended[key])
         else:
             reply = caller.arrived(key, request) or await self._obtain(caller, key, request)
         self.spending.answered.add(reply.usage)
-        if reply.status == "truncated" and request.model not in self._truncating:
-            self._truncating.add(request.model)
-            log.warning("%s ran out of tokens before it finished a reply. Raise --max-tokens.", request.model)
+        if reply.status == "truncated":
+            self._warn(f"{request.model} ran out of tokens before it finished a reply. Raise --max-tokens.")
+        if request.effort and reply.effort != request.effort and reply.status != "declined":
+            sent = f"it was sent as {reply.effort!r}" if reply.effort else "none was sent"
+            self._warn(f"{request.model} does not take --effort {request.effort}: {sent}.")
         return reply
+
+    def _warn(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            log.warning("%s", text)
 
     def report(self) -> None:
         self._next_report = time.monotonic() + 0.1
@@ -111,7 +119,7 @@ class Client:
             raise TooLong(f"The request is about {size:,} tokens, and {request.model} takes {room:,}.")
         self._in_flight[key] = asyncio.Event()
         try:
-            if self._options.dry_run:
+            if self._options.dry_run and not caller.awaits(key):
                 self._estimate(caller, request)
                 raise Pending("dry_run")
             return await caller.obtain(key, request)

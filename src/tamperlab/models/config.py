@@ -1,6 +1,7 @@
 """`tamperlab.toml`: endpoints, settings for each model, and the builder's roles. Flags override it."""
 
 import math
+import os
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,6 +39,7 @@ class Endpoint(Limits):
 
     base_url: str | None = None
     protocol: Protocol | None = None
+    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
 
 
@@ -83,6 +85,8 @@ def load_config(path: str | Path | None = None) -> Config:
         place = ".".join(map(str, problem["loc"]))
         raise InputError(f"{file}: {place}: {cause}. docs/models.md lists the settings.") from None
     for name, endpoint in config.endpoints.items():
+        if endpoint.protocol and name in PROVIDERS:
+            raise InputError(f"{file}: endpoints.{name} has a protocol of its own. Use another name.")
         if endpoint.base_url:
             checked_url(endpoint.base_url, f"{file}: endpoints.{name}.base_url")
         elif name not in PROVIDERS and name != "local":
@@ -139,15 +143,19 @@ def resolve(model: str, models: Sequence[str], options: CallOptions, config: Con
     url = first_set(
         options.base_url if prefix == "openai-chat" or not has_generic else None, endpoint.base_url
     )
+    place = "--base-url"
+    if url is None and prefix in PROVIDERS and (variable := PROVIDERS[prefix].url_variable):
+        url, place = os.environ.get(variable) or None, variable
     return ModelSpec(
         model=model,
         provider=endpoint.protocol or ("openai-chat" if own_server else prefix),
-        base_url=None if url is None else checked_url(url, "--base-url"),
+        base_url=None if url is None else checked_url(url, place),
         api_key_env=endpoint.api_key_env,
         revision=first_set(options.revision, settings.revision),
         temperature=first_set(options.temperature, settings.temperature),
         max_tokens=first_set(options.max_tokens, settings.max_tokens),
         effort=checked_effort(first_set(options.effort, settings.effort)),
+        timeout=endpoint.timeout,
         context_tokens=settings.context_tokens,
         input_price=settings.input_price,
         output_price=settings.output_price,

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -28,6 +29,7 @@ CREATE TABLE batches (
 CREATE TABLE batched (
     key TEXT PRIMARY KEY, batch TEXT NOT NULL, purpose TEXT NOT NULL, effort TEXT, reserved REAL NOT NULL
 ) WITHOUT ROWID;
+CREATE TABLE too_long (key TEXT PRIMARY KEY, detail TEXT NOT NULL) WITHOUT ROWID;
 CREATE INDEX batched_by_batch ON batched (batch);
 PRAGMA user_version = {VERSION};
 COMMIT;
@@ -80,7 +82,9 @@ class Ledger:
         return True
 
     def release(self, key: str) -> None:
-        self.db.execute("DELETE FROM claims WHERE key = ? AND owner = ?", (key, self._owner))
+        # After Ctrl-C a cancelled call can outlive the connection; its claim is void by then.
+        with suppress(sqlite3.ProgrammingError):
+            self.db.execute("DELETE FROM claims WHERE key = ? AND owner = ?", (key, self._owner))
 
     def usual_output(self, model: str, purpose: str, effort: str | None) -> float | None:
         """The mean output tokens of the latest replies of this kind."""

@@ -1,7 +1,7 @@
 """How fast a provider may be called, and how much a command may spend."""
 
-import asyncio
-import time
+from asyncio import Event, Semaphore, sleep
+from time import monotonic
 
 from tamperlab.models.spending import Spending
 
@@ -10,15 +10,15 @@ class Lane:
     """Calls in flight, calls a minute, and the pause that a provider asked for."""
 
     def __init__(self, concurrency: int, per_minute: float | None = None) -> None:
-        self.slots = asyncio.Semaphore(concurrency)
+        self.slots = Semaphore(concurrency)
         self._gap = 60 / per_minute if per_minute else 0.0
         self._next = 0.0
 
     def pause(self, seconds: float) -> None:
-        self._next = max(self._next, time.monotonic() + seconds)
+        self._next = max(self._next, monotonic() + seconds)
 
     def delay(self) -> float:
-        return self._next - time.monotonic()
+        return self._next - monotonic()
 
     def start(self) -> None:
         self.pause(self._gap)
@@ -26,7 +26,7 @@ class Lane:
 
 async def take_turn(lanes: list[Lane]) -> None:
     while (delay := max(lane.delay() for lane in lanes)) > 0:
-        await asyncio.sleep(delay)
+        await sleep(delay)
     for lane in lanes:
         lane.start()
 
@@ -40,7 +40,7 @@ class Budget:
         """Set aside for the rest of the command: pending batches, and replies that came with no usage."""
         self._spending = spending
         self._held: list[float] = []
-        self._freed = asyncio.Event()
+        self._freed = Event()
 
     def fits(self, amount: float) -> bool:
         if self.cap is None or not amount:

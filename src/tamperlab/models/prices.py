@@ -1,11 +1,15 @@
 """What calls cost. A price in `tamperlab.toml` comes first, then the list that genai-prices bundles."""
 
-from tamperlab.models.request import Request
+import re
+
+from tamperlab.models.request import Request, Usage
 from tamperlab.models.transports.base import ModelSpec
 from tamperlab.models.transports.providers import PROVIDERS
 
 BATCH_SHARE = 0.5
 """Anthropic, OpenAI and Google all charge half for a batch."""
+
+_SOLD_BY_OPENAI = re.compile(r"gpt-(?!oss)|o\d")
 
 
 def price(spec: ModelSpec, inputs: int, outputs: int, cached: int = 0, written: int = 0) -> float | None:
@@ -14,6 +18,8 @@ def price(spec: ModelSpec, inputs: int, outputs: int, cached: int = 0, written: 
         return (inputs * spec.input_price + outputs * spec.output_price) / 1e6
     provider = PROVIDERS.get(spec.prefix)
     if provider is None or provider.price_list is None:
+        return None
+    if spec.prefix == "openai-chat" and not _SOLD_BY_OPENAI.match(spec.name):
         return None
     import genai_prices
 
@@ -24,6 +30,13 @@ def price(spec: ModelSpec, inputs: int, outputs: int, cached: int = 0, written: 
         return float(genai_prices.calc_price(usage, spec.name, provider_id=provider.price_list).total_price)
     except (LookupError, ValueError):
         return None
+
+
+def priced(spec: ModelSpec, usage: Usage, written: int = 0, share: float = 1.0) -> Usage:
+    if usage.cost is not None or usage.input_tokens is None or usage.output_tokens is None:
+        return usage
+    cost = price(spec, usage.input_tokens, usage.output_tokens, usage.cached_tokens or 0, written)
+    return usage if cost is None else usage.model_copy(update={"cost": cost * share})
 
 
 def likely_tokens(request: Request) -> int:

@@ -11,7 +11,9 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from tamperlab.errors import InputError, TamperlabError
-from tamperlab.models.caller import Caller
+from tamperlab.models.batch_records import BatchRecords
+from tamperlab.models.batching import BatchCaller
+from tamperlab.models.caller import Caller, Shared
 from tamperlab.models.client import Client
 from tamperlab.models.config import Config, Limits, check_options, load_config, resolve
 from tamperlab.models.ledger import Ledger, home
@@ -20,6 +22,7 @@ from tamperlab.models.options import CallOptions
 from tamperlab.models.spending import Spending
 from tamperlab.models.transports.base import Transport
 from tamperlab.models.transports.files import FilesCaller, FilesTransport
+from tamperlab.models.transports.providers import PROVIDERS
 from tamperlab.models.transports.registry import open_transport
 
 log = logging.getLogger(__name__)
@@ -93,22 +96,22 @@ async def _run(
     folder: Path,
 ) -> tuple[T, Spending]:
     spending = Spending(running=True)
-    budget = Budget(options.max_cost, spending)
     async with AsyncExitStack() as cleanup:
         ledger = Ledger(home())
         cleanup.callback(ledger.close)
-        shared: dict[str, Lane] = {}
+        shared = Shared(ledger, Budget(options.max_cost, spending), spending, options, folder)
+        lanes: dict[str, Lane] = {}
         callers: dict[str, Caller] = {}
         for transport in transports:
-            cleanup.push_async_callback(transport.close)
-            parts = (transport, _lanes(transport, shared, options, config), ledger, budget, spending)
-            caller = FilesCaller(*parts, folder) if isinstance(transport, FilesTransport) else Caller(*parts)
+            caller = _caller(transport, _lanes(transport, lanes, options, config), shared)
+            cleanup.push_async_callback(caller.close)
             _check_price(caller, options)
             callers[transport.spec.model] = caller
         client = Client(callers, ledger, spending, options)
         try:
             for caller in callers.values():
-                await caller.collect()
+                if not (options.dry_run and isinstance(caller, BatchCaller)):
+                    await caller.collect()
             result = await workflow(client)
             if not options.dry_run:
                 for caller in callers.values():
@@ -118,6 +121,22 @@ async def _run(
             client.report()
         spending.notes += client.notes()
     return result, spending
+
+
+def _caller(transport: Transport, lanes: list[Lane], shared: Shared) -> Caller:
+    spec, batch = transport.spec, shared.options.batch
+    if isinstance(transport, FilesTransport):
+        return FilesCaller(transport, lanes, shared)
+    provider = PROVIDERS.get(spec.provider)
+    if provider and provider.batches:
+        if batch or BatchRecords(shared.ledger.db, spec.model, transport.weights()).open():
+            return BatchCaller(transport, lanes, shared)
+    elif provider and batch:
+        raise InputError(
+            f"--batch works with anthropic:, openai: and google: models, not with {spec.model}. Run that one "
+            "without --batch, into the same folder."
+        )
+    return Caller(transport, lanes, shared)
 
 
 def _lanes(transport: Transport, shared: dict[str, Lane], options: CallOptions, config: Config) -> list[Lane]:

@@ -19,6 +19,7 @@ class ModelSpec:
     temperature: float | None = None
     max_tokens: int | None = None
     effort: str | None = None
+    timeout: float | None = None
     context_tokens: int | None = None
     input_price: float | None = None
     output_price: float | None = None

@@ -59,6 +59,7 @@ class _Details(BaseModel):
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
     prompt_tokens_details: _Details | None = None
     completion_tokens_details: _Details | None = None
 
@@ -84,7 +85,10 @@ def read_completion(body: Any, request: Request) -> Reply:
         return read_error(
             None, choice.error or f"the reply's finish_reason is {ending or 'missing'}", request
         )
-    text = message.content or ""
+    text, outputs = message.content or "", usage.completion_tokens
+    if outputs is not None and usage.total_tokens and usage.prompt_tokens:
+        # xAI leaves reasoning out of `completion_tokens`, and charges for it.
+        outputs = max(outputs, usage.total_tokens - usage.prompt_tokens)
     return Reply(
         status="declined" if declined else "truncated" if ending == "length" else "complete",
         text=text if isinstance(text, str) else "".join(part.text for part in text if part.type == "text"),
@@ -92,7 +96,7 @@ def read_completion(body: Any, request: Request) -> Reply:
         detail=(message.refusal or ending) if declined else None,
         usage=Usage(
             input_tokens=usage.prompt_tokens,
-            output_tokens=usage.completion_tokens,
+            output_tokens=outputs,
             cached_tokens=(usage.prompt_tokens_details or _Details()).cached_tokens,
             reasoning_tokens=(usage.completion_tokens_details or _Details()).reasoning_tokens,
         ),

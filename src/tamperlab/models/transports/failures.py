@@ -18,6 +18,7 @@ _TOO_LONG = re.compile(
     r"|exceeds the maximum number of tokens|request_too_large|range of input length",
     re.IGNORECASE,
 )
+_SCHEMA = re.compile(r"schema|response_format|grammar|structured output", re.IGNORECASE)
 _ACCOUNT = re.compile(
     r"insufficient[_ ](quota|balance)|exceeded_current_quota|credit balance|billing_hard_limit|arrearage"
     r"|api[_ ]key[_ ](invalid|not valid)|(invalid|incorrect)[_ ]api[_ ]key|reached your specified .*limits"
@@ -31,7 +32,7 @@ def read_error(
 ) -> Reply:
     """The decline that an error stands for. Any other error is raised as `TooLong` or `Failure`."""
     whole = json.dumps(body, default=str)
-    message = _message(body)
+    message = message_of(body)
     detail = f"HTTP {status}: {message}" if status else message
     if status in (None, 200, 400, 403, 422) and _POLICY.search(whole):
         return Reply(status="declined", text="", detail=message)
@@ -40,12 +41,17 @@ def read_error(
     if status == 413 or (status in (None, 200, 400, 422) and _TOO_LONG.search(whole)):
         size = f" (about {likely_tokens(request):,} tokens)" if request else ""
         raise TooLong(f"The request{size} does not fit the model: {message}")
-    if status and 400 <= status < 500 and status not in (408, 409, 425, 429, 499):
+    if status and 300 <= status < 500 and status not in (408, 409, 425, 429, 499):
         raise Failure("call", detail)
     raise Failure("passing", detail, retry_after)
 
 
-def _message(body: Any) -> str:
+def rejects_schema(status: int | None, body: Any) -> bool:
+    """Whether the call might work without the provider's schema mode. The prompt holds the schema too."""
+    return status in (400, 422) and bool(_SCHEMA.search(str(body)))
+
+
+def message_of(body: Any) -> str:
     while isinstance(body, dict) and (inner := body.get("error") or body.get("detail")):
         body = inner
     if isinstance(body, dict) and body.get("message"):

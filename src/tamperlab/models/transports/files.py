@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tamperlab.errors import InputError
-from tamperlab.models.caller import Caller
-from tamperlab.models.ledger import Ledger
-from tamperlab.models.limits import Budget, Lane
+from tamperlab.models.caller import Caller, Shared
+from tamperlab.models.limits import Lane
 from tamperlab.models.request import Pending, Reply, Request, TooLong
-from tamperlab.models.spending import Spending
 from tamperlab.models.spool import Spool
-from tamperlab.models.transports.base import Failure, ModelSpec, Transport
+from tamperlab.models.transports.base import Failure, Transport
 from tamperlab.models.transports.chat_format import chat_body, read_completion
 from tamperlab.models.transports.failures import read_error
 from tamperlab.seeding import digest
@@ -23,35 +21,18 @@ log = logging.getLogger(__name__)
 
 
 class FilesTransport(Transport):
-    def __init__(self, spec: ModelSpec) -> None:
-        super().__init__(spec)
-        self.requests = Spool()
-        self.manifest = Spool()
-
     def prepare(self, request: Request) -> Request:
         if request.choices:
             raise InputError(f"--forced-choice needs a local: model, and {request.model} is not one.")
         return request
 
-    async def close(self) -> None:
-        self.requests.close()
-        self.manifest.close()
-
 
 class FilesCaller(Caller):
-    transport: FilesTransport
-
-    def __init__(
-        self,
-        transport: Transport,
-        lanes: list[Lane],
-        ledger: Ledger,
-        budget: Budget,
-        spending: Spending,
-        folder: Path,
-    ) -> None:
-        super().__init__(transport, lanes, ledger, budget, spending)
-        self.folder = folder / "files" / _folder_name(self.spec.name)
+    def __init__(self, transport: Transport, lanes: list[Lane], shared: Shared) -> None:
+        super().__init__(transport, lanes, shared)
+        self.folder = shared.folder / "files" / _folder_name(self.spec.name)
+        self._requests = Spool()
+        self._manifest = Spool()
         self._unread: dict[str, list[tuple[Path, int]]] = {}
         self._errors: list[str] = []
 
@@ -96,17 +77,15 @@ class FilesCaller(Caller):
 
     async def obtain(self, key: str, request: Request) -> Reply:
         body = chat_body(request, self.spec.name)
-        self.transport.requests[key] = _line(
-            custom_id=key, method="POST", url="/v1/chat/completions", body=body
-        )
-        self.transport.manifest[key] = _line(
+        self._requests[key] = _line(custom_id=key, method="POST", url="/v1/chat/completions", body=body)
+        self._manifest[key] = _line(
             custom_id=key, purpose=request.purpose, sample=request.sample, label=request.label
         )
         raise Pending("waiting", "waiting for a reply file")
 
     async def dispatch(self) -> None:
-        waiting = len(self.transport.requests)
-        for name, spool in (("manifest", self.transport.manifest), ("requests", self.transport.requests)):
+        waiting = len(self._requests)
+        for name, spool in (("manifest", self._manifest), ("requests", self._requests)):
             path = self.folder / f"{name}.jsonl"
             if waiting:
                 _replace(path, (spool[key] for key in spool))
@@ -123,6 +102,10 @@ class FilesCaller(Caller):
             f"{model}: {waiting:,} waiting in {self.folder / 'requests.jsonl'}. Put the replies beside it as "
             "replies*.jsonl and run the command again."
         )
+
+    async def close(self) -> None:
+        self._requests.close()
+        self._manifest.close()
 
 
 def _read(record: dict[str, Any], request: Request) -> Reply:

@@ -7,10 +7,13 @@ from tamperlab.errors import InputError
 from tamperlab.models.transports.base import ModelSpec, Transport
 from tamperlab.models.transports.providers import PROVIDERS
 
+_HOSTED = "tamperlab.models.transports.hosted:HostedTransport"
+_COMPATIBLE = "tamperlab.models.transports.compatible:CompatibleTransport"
+
 TRANSPORTS: dict[str, str | Callable[[ModelSpec], Transport]] = {
     "local": "tamperlab.models.transports.local:LocalTransport",
     "files": "tamperlab.models.transports.files:FilesTransport",
-    **dict.fromkeys(PROVIDERS, "tamperlab.models.transports.hosted:HostedTransport"),
+    **{name: _HOSTED if provider.model_class else _COMPATIBLE for name, provider in PROVIDERS.items()},
 }
 
 

@@ -1,0 +1,112 @@
+"""A loopback server that speaks the OpenAI chat, OpenAI Responses, Anthropic and Gemini protocols."""
+
+import asyncio
+import inspect
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from tests.support.batch_server import Batches
+from tests.support.protocols import SPELLINGS, Answer, Raw, error, texts
+
+__all__ = ["MODELS", "Answer", "Call", "Raw", "error", "serving"]
+
+MODELS = {
+    "chat": "openai-chat:gpt-6.1-sol",
+    "responses": "openai:gpt-6.1-sol",
+    "anthropic": "anthropic:claude-opus-5",
+    "google": "google:gemini-3.1-pro-preview",
+}
+
+
+@dataclass
+class Call:
+    protocol: str
+    model: str
+    body: dict
+    headers: dict
+
+    @property
+    def prompt(self):
+        return "\n\n".join(texts(self.body))
+
+
+class Server:
+    def __init__(self, script):
+        self.script = script
+        self.calls = []
+        """Live calls, in order of arrival."""
+        self.url = ""
+        """The base URL for every protocol."""
+        self.batches = Batches(self)
+
+    @property
+    def env(self):
+        """Variables that send the three big providers here."""
+        keys = {f"{name}_API_KEY": "sk-test-secret" for name in ("OPENAI", "ANTHROPIC", "GOOGLE")}
+        return keys | {f"{name}_BASE_URL": self.url for name in ("OPENAI", "ANTHROPIC", "GOOGLE_GEMINI")}
+
+    async def answer(self, protocol, model, body, headers=None):
+        call = Call(protocol, model, body, headers or {})
+        if headers is not None:
+            self.calls.append(call)
+        answer = self.script(call)
+        if inspect.isawaitable(answer):
+            answer = await answer
+        if isinstance(answer, Raw):
+            return answer
+        return Raw(SPELLINGS[protocol](Answer(answer) if isinstance(answer, str) else answer, model))
+
+    def application(self):
+        def route(path, protocol):
+            async def handle(request):
+                body = await request.json()
+                model = request.match_info.get("model") or body["model"]
+                headers = {name.lower(): value for name, value in request.headers.items()}
+                raw = await self.answer(protocol, model, body, headers)
+                if isinstance(raw.body, str):
+                    return web.Response(text=raw.body, status=raw.status, headers=raw.headers)
+                return web.json_response(raw.body, status=raw.status, headers=raw.headers)
+
+            return web.post(path, handle)
+
+        application = web.Application(client_max_size=2**28)
+        application.add_routes(
+            [
+                route("/chat/completions", "chat"),
+                route("/v1/chat/completions", "chat"),
+                route("/responses", "responses"),
+                route("/v1/messages", "anthropic"),
+                route("/v1beta/models/{model}:generateContent", "google"),
+                *self.batches.routes(),
+            ]
+        )
+        return application
+
+
+@contextmanager
+def serving(script=lambda call: "ANSWER: A"):
+    """Yield a `Server`. `script(call)`, which may be async, returns a text, an `Answer` or a `Raw`.
+
+    Use `-m openai-chat:NAME --base-url server.url`, which needs no key, or `MODELS` with `server.env`.
+    """
+    server, loop = Server(script), asyncio.new_event_loop()
+    runner = web.AppRunner(server.application(), access_log=None, shutdown_timeout=0.01)
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+
+    async def start():
+        await runner.setup()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+
+    asyncio.run_coroutine_threadsafe(start(), loop).result()
+    server.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
+    try:
+        yield server
+    finally:
+        asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
