@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 from tamperlab.errors import InputError
 from tamperlab.items.loading import MAX_TEXT_BYTES
 from tamperlab.papers.latex.document import read_document
-from tamperlab.papers.pdf import read_pdf
+from tamperlab.papers.pdf import read_pages
 from tamperlab.papers.sources import open_folder
 from tamperlab.review.designs import Design
 from tamperlab.tables import read_text
@@ -72,7 +72,7 @@ def _from_file(path: Path) -> Design:
     _check_size(str(path), path.stat().st_size, MAX_DOCUMENT_BYTES)
     try:
         if suffix == ".pdf":
-            return _in_parts(path, "page", [read_pdf(path.read_bytes())[0]])
+            return _in_parts(path, "page", read_pages(path.read_bytes()))
         return _from_latex(path) if suffix == ".tex" else _in_parts(path, "paragraph", _paragraphs(path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
