@@ -1,0 +1,120 @@
+"""The account of one paper's build: each step, how it ended, and what it used."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from tamperlab.build.crew import Crew, Recipe
+from tamperlab.build.voting import GateResult
+from tamperlab.items.item import Item
+from tamperlab.models.request import Asker, Cause, Pending, Reply, Request
+from tamperlab.models.structured import Unusable
+
+Stage = Literal["read", "choose", "facts", "proposal", "flaw", "harden", "decoys", "twin", "panel", "regate"]
+
+
+class Discarded(Exception):
+    def __init__(self, gate: str, reason: str) -> None:
+        super().__init__(gate, reason)
+        self.gate = gate
+        self.reason = reason
+
+
+class Used(BaseModel):
+    """The replies behind a result, whenever they were bought. A total with an unknown part is None."""
+
+    calls: int = 0
+    characters_sent: int = 0
+    characters_received: int = 0
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cost: float | None = 0.0
+
+    @classmethod
+    def total(cls, parts: Iterable["Used"]) -> "Used":
+        rows = [part.model_dump() for part in parts]
+        columns = {name: [row[name] for row in rows] for name in cls.model_fields}
+        # Sorted, so that the order in which replies arrived cannot move a sum's last digit.
+        return cls(**{name: None if None in c else sum(sorted(c)) for name, c in columns.items()})
+
+
+class Try(BaseModel):
+    """A draft and what the gates said of it. It may quote the paper, so it never enters an item."""
+
+    draft: dict[str, Any]
+    gates: list[GateResult] = []
+
+
+class Step(BaseModel):
+    unit: str
+    stage: Stage
+    outcome: Literal["passed", "solved", "discarded", "waiting"] = "passed"
+    gate: str | None = None
+    reason: str | None = None
+    cause: Cause | None = None
+    tries: list[Try] = []
+    usage: Used = Used()
+
+
+class Journal(BaseModel):
+    paper_id: str
+    items: list[Item] = []
+    steps: list[Step] = []
+
+    @property
+    def waiting_for(self) -> set[Cause]:
+        return {step.cause for step in self.steps if step.cause}
+
+
+class _Meter:
+    def __init__(self, client: Asker, counted: set[str]) -> None:
+        self._client = client
+        self._counted = counted
+        self.parts: list[Used] = []
+
+    async def ask(self, request: Request) -> Reply:
+        reply = await self._client.ask(request)
+        # A gate whose material a repair left alone is asked again, but paid for once.
+        if (key := request.key("")) not in self._counted:
+            self._counted.add(key)
+            self.parts.append(
+                Used(
+                    calls=1,
+                    characters_sent=sum(len(message.text) for message in request.messages),
+                    characters_received=len(reply.text),
+                    input_tokens=reply.usage.input_tokens,
+                    output_tokens=reply.usage.output_tokens,
+                    cost=reply.usage.cost,
+                )
+            )
+        return reply
+
+
+class Workshop:
+    """Hands each step of one paper its crew, and writes the step into the paper's journal."""
+
+    def __init__(self, client: Asker, recipe: Recipe, paper_id: str) -> None:
+        self.recipe = recipe
+        self.journal = Journal(paper_id=paper_id)
+        self._client = client
+        self._counted: set[str] = set()
+
+    @contextmanager
+    def step(self, stage: Stage, unit: str) -> Iterator[tuple[Crew, Step]]:
+        step, meter = Step(unit=unit, stage=stage), _Meter(self._client, self._counted)
+        self.journal.steps.append(step)
+        try:
+            try:
+                yield Crew(meter, self.recipe, unit), step
+            except Unusable as unusable:
+                raise Discarded("reply", str(unusable)) from None
+        except Discarded as discarded:
+            step.outcome, step.gate, step.reason = "discarded", discarded.gate, discarded.reason
+            raise
+        except Pending as pending:
+            step.outcome, step.cause, step.reason = "waiting", pending.cause, str(pending)
+            raise
+        finally:
+            step.usage = Used.total(meter.parts)

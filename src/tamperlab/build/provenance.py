@@ -1,0 +1,38 @@
+"""What an item says of its own making. It holds verdicts and counts, never a checker's words or a quote."""
+
+from collections.abc import Collection
+from typing import Any
+
+from tamperlab.build.journal import Step, Used, Workshop
+from tamperlab.items.edits import share_changed
+from tamperlab.items.item import Item
+from tamperlab.papers.paper import Paper
+
+
+def stamped(item: Item, paper: Paper, shop: Workshop, lineage: Collection[str], **notes: Any) -> Item:
+    """`lineage` names the units that the item came through, from its experiment on."""
+    recipe = shop.recipe
+    steps = [step for step in shop.journal.steps if step.unit in lineage and step.outcome == "passed"]
+    provenance = {
+        "origin": "model-written, model-labelled, gated",
+        **paper.model_dump(include={"title", "authors", "venue", "year", "licence", "arxiv_id"}),
+        "models": {"writer": recipe.writer, "checkers": list(recipe.checkers)},
+        "share_changed": round(share_changed(item.original, item.tampered), 4),
+        "gates": [gate for step in steps for gate in _gates(step)],
+        "usage": Used.total(step.usage for step in steps).model_dump(),
+        **notes,
+    }
+    return item.model_copy(update={"provenance": provenance})
+
+
+def _gates(step: Step) -> list[dict[str, Any]]:
+    repaired = {result.gate for tried in step.tries for result in tried.gates if result.outcome == "failed"}
+    gates = []
+    for result in step.tries[-1].gates:
+        gate = {"stage": step.stage, "gate": result.gate, "repaired": result.gate in repaired}
+        if result.votes:
+            gate["votes"] = [vote.outcome for vote in result.votes]
+        if unaided := [vote.solved_unaided for vote in result.votes if vote.solved_unaided is not None]:
+            gate["solved_unaided"] = unaided
+        gates.append(gate)
+    return gates

@@ -1,0 +1,70 @@
+"""`tamperlab gates`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from tamperlab.cli.build import AdmissionVotes, Votes
+from tamperlab.cli.calling import Models, calls_models, finish
+from tamperlab.cli.output import AsJson, Seed, console, print_json, say
+from tamperlab.models.options import CallOptions
+
+if TYPE_CHECKING:
+    from tamperlab.commands.gates import GateMeasurement
+
+
+def register(app: typer.Typer) -> None:
+    app.command("gates")(gates)
+
+
+@calls_models
+def gates(
+    options: CallOptions,
+    models: Models = None,
+    split: Annotated[Literal["tune", "test"], typer.Option(help="Which half of the cases.")] = "test",
+    votes: Votes = 3,
+    admission_votes: AdmissionVotes = 1,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where files: requests go.")] = Path("runs/gates"),
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a checker on cases known to be sound or broken."""
+    from tamperlab.commands.gates import measure_gates
+
+    measured = measure_gates(
+        models or (),
+        split=split,
+        votes=votes,
+        admission_votes=admission_votes,
+        seed=seed,
+        out=out,
+        options=options,
+    )
+    if as_json:
+        print_json(measured)
+    else:
+        _show(measured)
+    finish(measured.spending)
+
+
+def _show(measured: "GateMeasurement") -> None:
+    from rich import box
+    from rich.table import Table
+
+    if not (measured.broken_rejected and measured.sound_admitted):
+        return
+    table = Table("kind", "right", "rejected by", box=box.SIMPLE_HEAD)
+    for kind in sorted({case.kind for case in measured.cases}):
+        cases = [case for case in measured.cases if case.kind == kind]
+        gates = Counter(gate for case in cases for gate in case.rejected_by)
+        right = f"{sum(case.right for case in cases)} of {len(cases)}"
+        table.add_row(kind, right, ", ".join(f"{gate} ({count})" for gate, count in sorted(gates.items())))
+    console().print(table)
+    for name, share in (
+        ("Broken rejected", measured.broken_rejected),
+        ("Sound admitted", measured.sound_admitted),
+    ):
+        say(f"{name}: {share.value:.0%} (95% interval {share.low:.0%} to {share.high:.0%})")
+    say(f"The {measured.split} half. The cases are model-written and model-labelled.", style="dim")
