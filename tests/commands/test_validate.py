@@ -106,7 +106,9 @@ def test_scores_and_the_report_use_the_labels(judged):
     found = next(row for row in rows if row["judge"] == "strong")["on_valid"]
     assert found["accuracy"]["value"] == pytest.approx(80 / 90)
     assert found["bounds"] == pytest.approx([0.7 / 0.9, 0.8 / 0.9])
-    assert "88.9" in run("score", "run", "--labels", "sample").stdout
+    printed = run("score", "run", "--labels", "sample").stdout
+    assert "88.9" in printed
+    assert "77.8" in printed
     assert run("report", "run", "--labels", "sample", "--out", "report.html").exit_code == 0
     assert "88.9" in Path("report.html").read_text(encoding="utf-8")
 

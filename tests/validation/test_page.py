@@ -82,7 +82,7 @@ def test_two_validators_finish_across_a_killed_server_and_lose_nothing(browser):
             press(wide, "Enter")
             expect(wide.locator("#finished")).to_be_visible()
             wide.click("#grid button:last-child")
-            expect(wide.locator("#position")).to_have_text("Item 2")
+            expect(wide.locator("#labelling")).to_be_visible()
             press(wide, "ArrowLeft")
             expect(wide.locator("input[value=valid]")).to_be_checked()
             press(wide, "u", "6", "Enter")

@@ -1,7 +1,7 @@
 """What validators' labels say: the valid share, their agreement, and a judge's accuracy on valid items."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
@@ -65,9 +65,7 @@ class ValidAccuracy(BaseModel):
     notes: list[str] = []
 
 
-def validity(
-    labels: Iterable[Label], counted: Collection[Verdict] = ("valid",)
-) -> dict[str, dict[str, float]]:
+def validity(labels: Iterable[Label], counted: Sequence[Verdict] = ("valid",)) -> dict[str, dict[str, float]]:
     """For each stratum and item, the share of its labels that are `counted`.
 
     Asking for unanimity instead would make the estimate fall as the overlap between validators grows.
@@ -78,7 +76,7 @@ def validity(
     return {name: {item: fmean(cast) for item, cast in items.items()} for name, items in votes.items()}
 
 
-def valid_share(sample: LabelledSample, counted: Collection[Verdict] = ("valid",)) -> Estimate:
+def valid_share(sample: LabelledSample, counted: Sequence[Verdict] = ("valid",)) -> Estimate:
     shares = validity(sample.labels, counted)
     return stratified_share(
         [Stratum(size, list(shares.get(name, {}).values())) for name, size in sample.sizes.items()]

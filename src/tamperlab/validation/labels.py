@@ -155,8 +155,8 @@ def _label(row: Row, stratum: str) -> Label:
     for name in {"source", "pick"} & set(fields):
         fields[name] = _SOURCES.get(fields[name].casefold(), fields[name].casefold())
     try:
-        return Label(
-            **fields | {"item_id": _filled(row, "item_id"), "stratum": stratum, "label": spelt_verdict(row)}
+        return Label.model_validate(
+            fields | {"item_id": _filled(row, "item_id"), "stratum": stratum, "label": spelt_verdict(row)}
         )
     except ValidationError as error:
         problem = error.errors()[0]
@@ -176,6 +176,6 @@ def _rows(path: str | Path, needed: Sequence[str], optional: Iterable[str] = ())
 
 
 def _filled(row: Row, column: str) -> str:
-    if not (text := cell_text(row, column)):
+    if not (text := " ".join(cell_text(row, column).split())):
         raise InputError(f"{row.where}: {column} is empty. Fill it in, or remove the row.")
     return text

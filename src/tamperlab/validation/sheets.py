@@ -11,6 +11,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from pydantic import ValidationError
 
@@ -133,8 +134,8 @@ def _write_workbook(path: Path, rows: Sequence[dict[str, Any]], instructions: st
             workbook = load_workbook(file)
         sheet = workbook.worksheets[0]
         sheet.insert_rows(1)
-        for name, *cells in sheet.iter_cols(min_row=2):
-            title, letter = str(name.value), name.column_letter
+        for column, (name, *cells) in enumerate(sheet.iter_cols(min_row=2), 1):
+            title, letter = str(name.value), get_column_letter(column)
             name.font = Font(bold=True)
             sheet.column_dimensions[letter].width = _WIDTHS.get(
                 title, 110 if title.startswith("design") else 60

@@ -157,7 +157,8 @@ picking.onsubmit = (event) => {
 labelling.oninput = (event) => {
   sessionStorage.setItem(draftKey(), JSON.stringify(answer()));
   drawButtons();
-  if (event.target.name === "label") $("note").scrollIntoView({ block: "nearest" });
+  if (event.target.name !== "label") return;
+  for (const id of ["note", "status"]) $(id).scrollIntoView({ block: "nearest" });
 };
 labelling.onsubmit = async (event) => {
   event.preventDefault();
