@@ -101,12 +101,19 @@ def serving(script=lambda call: "ANSWER: A"):
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0).start()
 
+    async def stop():
+        await runner.cleanup()
+        unanswered = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in unanswered:
+            task.cancel()
+        await asyncio.gather(*unanswered, return_exceptions=True)
+
     asyncio.run_coroutine_threadsafe(start(), loop).result()
     server.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
     try:
         yield server
     finally:
-        asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
+        asyncio.run_coroutine_threadsafe(stop(), loop).result()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()

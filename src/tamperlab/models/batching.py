@@ -1,6 +1,7 @@
 """`--batch`: collect what has ended, wait for what has not, and submit the rest."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 MOST_REQUESTS = 10_000
 MOST_BYTES = 25_000_000
 
+KEPT_FOR = 45 * 24 * 3600
+"""Seconds after which no provider still holds a batch's results."""
 SETTLING = 10.0
 """Seconds that a provider gets to list a batch whose submission was cut short."""
 
@@ -64,13 +67,26 @@ class BatchCaller(Caller):
                 try:
                     results = await self._results(batch, entries)
                 except Failure as failure:
-                    self._note(f"batch {batch.handle or 'being submitted'}: {failure}")
-                    results = [] if failure.scope == "call" else None
+                    results = self._after(failure, batch, entries)
                 if results is None:
                     self.budget.committed += sum(entry.reserved for entry in entries.values())
                 else:
                     self._take(results, entries)
                     self._records.close(batch.id)
+
+    def _after(
+        self, failure: Failure, batch: OpenBatch, entries: dict[str, Entry]
+    ) -> "list[BatchResult] | None":
+        problem = f"batch {batch.handle or 'being submitted'}: {failure}"
+        # A batch that another account's key cannot see is not gone, so only age writes one off.
+        if failure.scope == "call" or (failure.scope == "model" and time.time() - batch.created > KEPT_FOR):
+            self._note(problem)
+            return []
+        if failure.scope == "model":
+            cure = "Use the API key that submitted it; docs/ledger.md says how to give a batch up"
+            self._refused.update(dict.fromkeys(entries, ("stopped", f"{problem}. {cure}")))
+        self._note(problem)
+        return None
 
     async def _results(self, batch: OpenBatch, entries: dict[str, Entry]) -> "list[BatchResult] | None":
         if batch.handle:

@@ -18,6 +18,8 @@ from tamperlab.models.transports.base import Failure, Transport
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 5
+ATTEMPTS_WHEN_BUSY = 8
+"""Enough for the waits to outlast a limit that is counted by the minute."""
 FIRST_WAIT = 0.5
 LONGEST_PAUSE = 3600
 FAILURES_IN_A_ROW = 50
@@ -100,10 +102,10 @@ class Caller:
             if not await self.budget.reserve(amount):
                 raise self.over_budget(amount)
             held.callback(self.budget.release, amount)
-            reply = await self._send(request)
+            reply = self.keep(key, request.purpose, await self._send(request))
             if reply.usage.cost is None:
                 self.budget.committed += amount
-            return self.keep(key, request.purpose, reply)
+            return reply
 
     def keep(self, key: str, purpose: str, reply: Reply) -> Reply:
         usage = reply.usage
@@ -142,17 +144,16 @@ class Caller:
             raise self._stop(failure.detail)
         if pause > LONGEST_PAUSE:
             raise self._stop(f"the provider asks for a pause of {pause:.0f} s ({failure.detail})")
-        if attempt == ATTEMPTS:
-            self._failures += 1
-            if failure.scope == "unreachable" or self._failures >= FAILURES_IN_A_ROW:
-                raise self._stop(failure.detail)
-            raise Pending("failed", f"{failure.detail} (tried {ATTEMPTS} times)")
         if pause:
             if pause >= 1 and self.lanes[-1].delay() < pause / 2:
                 log.warning("%s asks us to wait %.0f s; other providers go on.", self.spec.prefix, pause)
             self.lanes[-1].pause(pause)
-            return 0.0
-        return FIRST_WAIT * 2.0 ** (attempt - 1) * random.uniform(1, 1.5)
+        if attempt >= (ATTEMPTS_WHEN_BUSY if failure.scope == "busy" else ATTEMPTS):
+            self._failures += 1
+            if failure.scope == "unreachable" or self._failures >= FAILURES_IN_A_ROW:
+                raise self._stop(failure.detail)
+            raise Pending("failed", f"{failure.detail} (tried {attempt} times)")
+        return 0.0 if pause else FIRST_WAIT * 2.0 ** (attempt - 1) * random.uniform(1, 1.5)
 
     def _stop(self, cause: str) -> Pending:
         if not self._stopped:

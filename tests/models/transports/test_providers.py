@@ -9,7 +9,7 @@ import pytest
 
 from tamperlab.errors import InputError
 from tamperlab.models import limits
-from tamperlab.models.caller import ATTEMPTS
+from tamperlab.models.caller import ATTEMPTS, ATTEMPTS_WHEN_BUSY
 from tamperlab.models.ledger import home
 from tamperlab.models.request import Message, Pending, TooLong
 from tests.support import protocols
@@ -275,3 +275,23 @@ def test_an_endpoint_gets_no_key_but_its_own(protocol, serve, monkeypatch):
     assert [ask_one(question(model)).text for model in ("open:m", "lab:m")] == ["ANSWER: A"] * 2
     assert ["secret" in str(call.headers) for call in server.calls] == [False, True]
     assert "sk-test" not in str(server.calls[1].headers)
+
+
+@pytest.mark.parametrize("model", CHAT)
+def test_words_quoted_from_the_prompt_do_not_decide_what_an_error_means(model, ask):
+    body = {"error": {"message": "Bad field.", "input": "We vary the context length and the content filter."}}
+    assert ask(model, Raw(body, 400))[0].cause == "failed"
+
+
+@every_protocol
+def test_a_rate_limit_is_waited_out_for_longer_but_not_for_ever(model, ask):
+    outcome, calls = ask(model, error(429, "Too many requests."))
+    assert (outcome.cause, len(calls)) == ("failed", ATTEMPTS_WHEN_BUSY)
+
+
+@every_protocol
+def test_a_server_that_never_answers_is_timed_out(model, ask):
+    Path("tamperlab.toml").write_text(
+        f"[endpoints.{model.partition(':')[0]}]\ntimeout = 0.05", encoding="utf-8"
+    )
+    assert ask(model, lambda call: asyncio.sleep(600))[0].cause == "failed"

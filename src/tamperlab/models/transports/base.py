@@ -36,13 +36,13 @@ class ModelSpec:
 class Failure(Exception):
     """A call gave no reply. It is never stored.
 
-    `passing` is tried again, as is `unreachable` (no connection was made); `call` fails this request alone;
-    `model` stops every call to the model. `retry_after` pauses the whole provider for that many seconds.
+    `passing`, `busy` (a rate limit) and `unreachable` (no connection was made) are tried again; `call` fails
+    this request alone; `model` stops every call to the model. `retry_after` pauses the whole provider.
     """
 
     def __init__(
         self,
-        scope: Literal["passing", "unreachable", "call", "model"],
+        scope: Literal["passing", "busy", "unreachable", "call", "model"],
         detail: str,
         retry_after: float | None = None,
     ) -> None:

@@ -118,7 +118,7 @@ class BatchApi:
 
     @contextmanager
     def _failing(self) -> Iterator[None]:
-        """Scope `call` says that the batch is gone for good, `model` that the provider refused."""
+        """Scope `call` says that the batch ran nothing, and `model` that the provider refused us."""
         try:
             yield
         except Failure:

@@ -1,6 +1,5 @@
 """What a provider's error means: a decline, a text too long, or a failure of some scope."""
 
-import json
 import re
 from typing import Any
 
@@ -9,8 +8,8 @@ from tamperlab.models.request import Reply, Request, TooLong
 from tamperlab.models.transports.base import Failure
 
 _POLICY = re.compile(
-    r"content[_ ]?(policy|filter)|\w+_policy\"|invalid_prompt|data_?inspection_?failed|content exists risk"
-    r"|\"code\": \"1301\"|usage polic",
+    r"content[_ ]?(policy|filter|exists risk)|\w_policy\b|invalid_prompt|data_?inspection_?failed"
+    r"|usage (polic|guidelines)|input was flagged|[( ]1301[,)]",
     re.IGNORECASE,
 )
 _TOO_LONG = re.compile(
@@ -31,19 +30,19 @@ def read_error(
     status: int | None, body: Any, request: Request | None = None, retry_after: float | None = None
 ) -> Reply:
     """The decline that an error stands for. Any other error is raised as `TooLong` or `Failure`."""
-    whole = json.dumps(body, default=str)
+    # Only the start of the message is searched: some servers go on to quote the prompt.
     message = message_of(body)
     detail = f"HTTP {status}: {message}" if status else message
-    if status in (None, 200, 400, 403, 422) and _POLICY.search(whole):
+    if status in (None, 200, 400, 403, 422) and _POLICY.search(message):
         return Reply(status="declined", text="", detail=message)
-    if status in (401, 402, 403, 404) or (status in (None, 200, 400, 429) and _ACCOUNT.search(whole)):
+    if status in (401, 402, 403, 404) or (status in (None, 200, 400, 429) and _ACCOUNT.search(message)):
         raise Failure("model", detail)
-    if status == 413 or (status in (None, 200, 400, 422) and _TOO_LONG.search(whole)):
+    if status == 413 or (status in (None, 200, 400, 422) and _TOO_LONG.search(message)):
         size = f" (about {likely_tokens(request):,} tokens)" if request else ""
         raise TooLong(f"The request{size} does not fit the model: {message}")
     if status and 300 <= status < 500 and status not in (408, 409, 425, 429, 499):
         raise Failure("call", detail)
-    raise Failure("passing", detail, retry_after)
+    raise Failure("busy" if status in (429, 529) else "passing", detail, retry_after)
 
 
 def rejects_schema(status: int | None, body: Any) -> bool:
@@ -54,7 +53,9 @@ def rejects_schema(status: int | None, body: Any) -> bool:
 def message_of(body: Any) -> str:
     while isinstance(body, dict) and (inner := body.get("error") or body.get("detail")):
         body = inner
-    if isinstance(body, dict) and body.get("message"):
-        code = body.get("code") if isinstance(body.get("code"), str) else body.get("type")
-        body = f"{body['message']} ({code})" if code else body["message"]
-    return " ".join(str(body or "no cause was given").split())[:400]
+    codes = ""
+    if isinstance(body, dict) and (body.get("message") or body.get("code")):
+        names = dict.fromkeys(body[field] for field in ("code", "type") if isinstance(body.get(field), str))
+        body, codes = body.get("message"), ", ".join(names)[:100]
+    message = " ".join(str(body or "no cause was given").split())[:400]
+    return f"{message} ({codes})" if codes else message

@@ -152,8 +152,11 @@ class Sdk:
         if isinstance(error, exceptions.ModelAPIError):
             body = json.loads(self.transport.without_key(json.dumps(error.body, default=str)))
             status = getattr(error, "status_code", None)
-            if status is None and isinstance(body, dict):
-                body = body.get("error")
+            if status is None and not isinstance(error, exceptions.ModelRequestRejectedError):
+                # The body is a malformed reply, whose words are the model's and say nothing of the cause.
+                body = (
+                    isinstance(body, dict) and body.get("error")
+                ) or f"no usable reply ({type(error).__name__})"
             if isinstance(error, exceptions.ModelQuotaExceededError):
                 raise Failure("model", message_of(body or text))
             return read_error(status, body or text, request, error.retry_after)

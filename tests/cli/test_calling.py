@@ -1,0 +1,47 @@
+from typing import Annotated
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from tamperlab.cli.calling import Models, calls_models, finish
+from tamperlab.models.options import CallOptions
+from tamperlab.models.transports.base import Failure
+from tests.support.asking import ask_all, question
+from tests.support.scripted import scripted
+
+app = typer.Typer()
+
+
+@app.command()
+@calls_models
+def ask(
+    options: CallOptions, models: Models = None, effort: Annotated[list[str] | None, typer.Option()] = None
+):
+    requests = [question(model, effort=level) for model in models for level in effort or [None]]
+    finish(ask_all(requests, **vars(options))[1])
+
+
+def broken(request):
+    raise Failure("call", "\x1b[2Jbad luck")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (
+            "-m scripted:good --effort low --effort high",
+            0,
+            "New replies: 2 (200 tokens in and 20 out, cost unknown)",
+        ),
+        ("-m scripted:good --dry-run", 0, "Dry run: 1 call"),
+        ("-m scripted:bad -m files:x", 1, r"1 call failed: \x1b[2Jbad luck"),
+        ("-m scripted:good --max-tokens 0", 2, "--max-tokens must be 1 or more"),
+        ("-m files:x", 75, "requests.jsonl"),
+    ],
+)
+def test_the_exit_status_and_stderr_say_how_the_calls_went(arguments, status, words):
+    with scripted(lambda request: "fine", "good"), scripted(broken, "bad"):
+        result = CliRunner().invoke(app, arguments)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert words in result.stderr

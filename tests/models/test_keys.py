@@ -1,0 +1,95 @@
+"""A change that fails a golden test here makes every user buy their replies again."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tamperlab.models.options import CallOptions
+from tamperlab.models.request import Message, Request
+from tamperlab.models.transports.providers import PROVIDERS
+from tamperlab.models.workflow import run_workflow
+from tamperlab.seeding import digest
+from tests.support.asking import question
+
+REQUEST = Request(
+    "a:b",
+    (Message("system", "α ≤ 0.05"), Message("user", "Which?")),
+    "judge",
+    sample=1,
+    effort="high",
+    temperature=1,
+    max_tokens=50,
+    schema={"type": "object", "required": []},
+    choices=("A", "B"),
+)
+
+
+def keys_through_the_client(requests, **options):
+    async def workflow(client):
+        return [client.prepare(request).key(client.weights(request.model)) for request in requests]
+
+    models = [request.model for request in requests]
+    return run_workflow(workflow, models=models, options=CallOptions(dry_run=True, **options), folder=Path())[
+        0
+    ]
+
+
+def test_the_key_of_a_request_is_pinned():
+    assert REQUEST.key("w") == "29a4df39b744e43d7551f9f14aada0887dcb5d14028015da38685ab070d173ee"
+
+
+def test_the_keys_of_each_transports_defaults_are_pinned():
+    assert keys_through_the_client([question("files:x")]) == [
+        "2f2cae55420b19a4c9059a85332a5cb7b2145fc7efd8791e7ad4e9e23a8561e9"
+    ]
+    names = "anthropic openai openai-responses openai-chat google openrouter "
+    names += "deepseek moonshotai zai xai alibaba minimax"
+    assert set(names.split()) == set(PROVIDERS)
+    requests = [question(f"{name}:m", effort=effort) for name in names.split() for effort in (None, "high")]
+    assert (
+        digest(keys_through_the_client(requests))
+        == "49bb7d4f9b8106122e08e67c96b8402c8178dcf20a00ad72a02be3c19cd5da83"
+    )
+    own = keys_through_the_client([question("openai-chat:m")], base_url="http://localhost:8000/v1")
+    assert own == ["d9d5a35a2c071f6cb886c20af2ed55232d6cac0b71f035dad9cc92fcc61c26d0"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"model": "a:c"},
+        {"messages": REQUEST.messages[:1]},
+        {"purpose": "filter"},
+        {"sample": 2},
+        {"effort": "low"},
+        {"temperature": 0},
+        {"max_tokens": 51},
+        {"schema": None},
+        {"choices": None},
+    ],
+)
+def test_whatever_can_change_a_reply_changes_the_key(change):
+    assert replace(REQUEST, **change).key("w") != REQUEST.key("w") != REQUEST.key("other weights")
+
+
+@given(st.text(), st.booleans())
+def test_labels_cache_marks_and_spellings_of_a_number_leave_the_key_alone(label, cache):
+    messages = tuple(replace(message, cache=cache) for message in REQUEST.messages)
+    assert replace(REQUEST, label=label, messages=messages, temperature=1.0).key("w") == REQUEST.key("w")
+
+
+def test_the_address_names_the_weights_unless_a_revision_does():
+    def key(url, **options):
+        return keys_through_the_client([question("openai-chat:m")], base_url=url, **options)
+
+    assert key("http://localhost:1/v1") == key("http://LocalHost:1/v1/") != key("http://localhost:2/v1")
+    assert key("http://localhost:1", revision="a") == key("http://localhost:2", revision="a")
+    assert key("http://localhost:1", revision="a") != key("http://localhost:1", revision="b")
+
+
+def test_a_batched_request_has_the_key_of_a_live_one():
+    requests = [question("anthropic:m")]
+    assert keys_through_the_client(requests, batch=True) == keys_through_the_client(requests)
