@@ -33,7 +33,7 @@ def fetch_command(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="arXiv ids or URLs, a venue's list in a file, or an OpenReview venue (ICML.cc/2025/Conference).",
+            help="arXiv ids or URLs, a list in a file, or an OpenReview venue (ICML.cc/2025/Conference).",
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the papers.")] = Path("papers"),

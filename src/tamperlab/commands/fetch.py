@@ -44,7 +44,7 @@ def fetch_papers(
 ) -> FetchResult:
     """Download papers named by arXiv id or URL, by a venue's list in a file, or by an OpenReview venue id.
 
-    Running again goes on where the last run stopped; `retry` also asks again about papers that were not found.
+    Running again goes on where the last run stopped; `retry` also looks again for papers not found.
     `on_paper` is told of each new outcome, with its number and the number to do.
     """
     folder = Path(out).expanduser()

@@ -9,12 +9,10 @@ from tamperlab.papers.reading import find_papers, load_paper
 
 
 def read_paper(paper: str | Path, *, main: str | None = None) -> Paper:
-    """Read a LaTeX folder, `.tex` file, arXiv e-print, zip, PDF or Markdown file. `main` names the main file."""
+    """Read a folder, an archive, or a LaTeX, PDF or Markdown file. `main` names the main file."""
     path, *others = [Path(paper)] if main else find_papers([paper])
     if others:
-        raise InputError(
-            f"{paper} holds {len(others) + 1} papers. Name one, such as {path}, or give --main if they are one."
-        )
+        raise InputError(f"{paper} holds {len(others) + 1} papers. Name one, such as {path}, or give --main.")
     result = load_paper(path, main=main)
     for warning in result.warnings:
         logging.getLogger(__name__).warning("%s", warning)

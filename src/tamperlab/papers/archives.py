@@ -1,4 +1,4 @@
-"""Reading tar, zip and gzip files in memory. Their kind is told from their content, and nothing is unpacked to disk."""
+"""Reading tar, zip and gzip files in memory. Their kind is told from their content."""
 
 import bz2
 import gzip

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from tamperlab.errors import InputError
 from tamperlab.papers.latex.main_file import TEX_SUFFIXES, included_names
 from tamperlab.papers.metadata import ARXIV_ID
-from tamperlab.papers.sources import MAX_FILE_BYTES, decode, is_clutter
+from tamperlab.papers.sources import MAX_FILE_BYTES, is_clutter, source_text
 
 PROSE_SUFFIXES = (".md", ".markdown")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
@@ -16,7 +16,7 @@ _FIGURE_FOLDERS = ("fig", "im", "plot", "graphic", "asset", "pic")
 
 
 def find_papers(paths: Iterable[str | Path]) -> list[Path]:
-    """The papers that some paths stand for, each once: a folder of papers gives all of them, in name order."""
+    """The papers that some paths stand for, each once. A folder of papers gives them in name order."""
     found: dict[Path, Path] = {}
     for path in (Path(path).expanduser() for path in paths):
         if not path.exists():
@@ -68,7 +68,7 @@ def _reaches_sibling(latex: Path, child: Path) -> bool:
     if latex.is_symlink() or latex.stat().st_size > MAX_FILE_BYTES:
         return False
     child = Path(os.path.normpath(child.absolute()))
-    for name in included_names(decode(latex.read_bytes())):
+    for name in included_names(source_text(latex.read_bytes())):
         for base in (latex.absolute().parent, child.parent):
             target = Path(os.path.normpath(base / name))
             beside = target.is_relative_to(child.parent) and not target.is_relative_to(child)

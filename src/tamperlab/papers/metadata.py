@@ -25,8 +25,8 @@ class Metadata(BaseModel):
     authors: list[str] | None = None
     venue: str | None = None
     year: int | None = None
-    licence: str | None = Field(None, validation_alias=AliasChoices("licence", "license"))
-    arxiv_id: str | None = Field(None, validation_alias=AliasChoices("arxiv_id", "arxivid", "arxiv"))
+    licence: str | None = Field(default=None, validation_alias=AliasChoices("licence", "license"))
+    arxiv_id: str | None = Field(default=None, validation_alias=AliasChoices("arxiv_id", "arxivid", "arxiv"))
     main: str | None = None
 
     @field_validator("authors", mode="before")

@@ -4,7 +4,7 @@ from tamperlab.errors import InputError
 
 # PDFium marks a hyphen that breaks a word over two lines with U+FFFE or U+0002.
 _SPELLINGS = {
-    **{code: "" for code in (*range(9), *range(11, 32), 0xFFFE)},
+    **dict.fromkeys((*range(9), *range(11, 32), 65534), ""),
     **str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}),
 }
 

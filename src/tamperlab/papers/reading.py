@@ -32,7 +32,7 @@ class _Content(NamedTuple):
 
 
 def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
-    """Read a LaTeX folder, `.tex` file, arXiv e-print, zip, PDF or Markdown file. Warnings are returned, not logged."""
+    """Read a folder, an archive, or a LaTeX, PDF or Markdown file. Warnings are returned, not logged."""
     location = _existing(path)
     known = load_metadata(location)
     content, warnings = _read(location, main or known.main, shown=path)
@@ -52,7 +52,7 @@ def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
 
 
 def paper_id(path: str | Path) -> str:
-    """The id that `load_paper` gives, without reading the paper. A paper that cannot be loaded has one too."""
+    """The id that `load_paper` gives, without reading the paper. A broken paper has one too."""
     location = _absolute(path)
     try:
         known = load_metadata(location)

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from tamperlab.errors import InputError
+from tamperlab.tables import decode
 
 MAX_MEMBERS = 20_000
 MAX_FILE_BYTES = 25_000_000
@@ -57,15 +56,13 @@ class Source:
             data = self.data(name)
             if len(data) > MAX_FILE_BYTES:
                 raise InputError(f"{name} is far over the limit of 5 MB of text. Remove it from the paper.")
-            self._texts[name] = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+            self._texts[name] = source_text(data)
         return self._texts[name]
 
 
-def decode(data: bytes) -> str:
-    # Latin-1 takes any byte, so one stray byte in a comment does not cost a whole paper.
-    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    found = from_bytes(data, 1, 1, float("inf"), cp_isolation=encodings, preemptive_behaviour=False)
-    return str(found.best() or "")
+def source_text(data: bytes) -> str:
+    # TeX reads bytes, so a comment in any encoding can sit in a paper that compiles.
+    return decode(data) or data.decode(errors="replace").replace("\r\n", "\n")
 
 
 def _fold(name: str) -> str:
@@ -80,43 +77,38 @@ def is_clutter(name: str) -> bool:
     return any(part.startswith(".") or part in ("__MACOSX", "node_modules") for part in name.split("/"))
 
 
+class _OnDisk(Source):
+    """Also finds what its listing lacks: files behind a linked folder, or all those around a single file."""
+
+    def __init__(self, folder: Path, files: dict[str, Callable[[], bytes]]) -> None:
+        self._root, self._listed = folder, files
+        super().__init__(files)
+
+    def find(self, paths: Iterable[str]) -> str | None:
+        names = [posixpath.normpath(path) for path in paths]
+        for name in names:
+            # Unlike Path.is_file, this is false for a name that is too long or holds a null.
+            if name not in self._listed and not leaves_folder(name) and os.path.isfile(self._root / name):  # noqa: PTH113
+                if (self._root / name).resolve().is_relative_to(self._root):
+                    self._listed[name] = (self._root / name).read_bytes
+                else:
+                    self._outside.add(name)
+        return super().find(names)
+
+
 def open_folder(folder: Path) -> Source:
     root = folder.resolve()
     files: dict[str, Callable[[], bytes]] = {}
-    outside: list[str] = []
     for parent, children, names in os.walk(root):
         children[:] = [child for child in children if not is_clutter(child)]
         for path in (Path(parent, name) for name in names if not is_clutter(name)):
-            name = path.relative_to(root).as_posix()
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
-                outside.append(name)
-            elif path.is_file():
-                files[name] = path.read_bytes
+            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(root)):
+                files[path.relative_to(root).as_posix()] = path.read_bytes
         if len(files) > MAX_MEMBERS:
             raise InputError(f"it holds over {MAX_MEMBERS:,} files. Give the paper a folder of its own.")
-    return Source(files, outside)
-
-
-class _Neighbours(Source):
-    """The files around one file, looked up when asked for, since its folder may be as large as Downloads."""
-
-    def __init__(self, folder: Path, name: str, data: bytes) -> None:
-        self._known: dict[str, Callable[[], bytes]] = {name: lambda: data}
-        self._root = folder.resolve()
-        super().__init__(self._known)
-
-    def find(self, paths: Iterable[str]) -> str | None:
-        for name in map(posixpath.normpath, paths):
-            # Unlike Path.is_file, this is false for a name that is too long or holds a null.
-            if not leaves_folder(name) and os.path.isfile(self._root / name):  # noqa: PTH113
-                if not (self._root / name).resolve().is_relative_to(self._root):
-                    self._outside.add(name)
-                    continue
-                self._known.setdefault(name, (self._root / name).read_bytes)
-                return name
-        return None
+    return _OnDisk(root, files)
 
 
 def open_around(path: Path, name: str, data: bytes) -> Source:
-    """One file's content under `name`, with the files that it may include from its folder."""
-    return _Neighbours(path.parent, name, data)
+    """One file's content under `name`. Its folder, which may be as large as Downloads, is never listed."""
+    return _OnDisk(path.parent.resolve(), {name: lambda: data})

@@ -5,16 +5,19 @@ import re
 from collections.abc import Callable
 
 from tamperlab.papers.latex.macros import NO_VALUE, YES, Macro, Macros, constant
-from tamperlab.papers.latex.tokens import Stream, Tokens, is_word
+from tamperlab.papers.latex.tokens import Stream, Tokens, commands, is_word
 
 Expand = Callable[[Tokens], str]
 
 TRUE, FALSE = constant(r"\iftrue"), constant(r"\iffalse")
 _FIXED = {
-    **dict.fromkeys(r"\iftrue \ifpdf \ifPDFTeX \ifpdftex".split(), True),
-    **dict.fromkeys(r"\iffalse \ifmmode \ifxetex \ifXeTeX \ifluatex \ifLuaTeX \ifvmode".split(), False),
+    **dict.fromkeys(commands("iftrue ifpdf ifPDFTeX ifpdftex"), True),
+    **dict.fromkeys(commands("iffalse ifmmode ifxetex ifXeTeX ifluatex ifLuaTeX ifvmode"), False),
 }
-_PRIMITIVES = {*_FIXED, *r"\if \ifx \ifnum \ifdim \ifcase \ifodd \ifcat \ifdefined \ifcsname".split()}
+_PRIMITIVES = {
+    *_FIXED,
+    *commands("if ifx ifnum ifdim ifcase ifodd ifcat ifdefined ifcsname"),
+}
 _RELATIONS = {"=": operator.eq, "<": operator.lt, ">": operator.gt}
 _COMPARISON = re.compile(r"\s*(-?[0-9]{1,18})\s*([=<>])\s*(-?[0-9]{1,18})\s*")
 _NUMBER = re.compile(r"\s*-?[0-9]+ ?")
@@ -55,6 +58,15 @@ def decide(token: str, stream: Stream, macros: Macros, expand: Expand) -> bool |
     return None
 
 
+def read_case(stream: Stream, macros: Macros, expand: Expand) -> int | None:
+    r"""The number after `\ifcase`. One that is not known is left in the stream."""
+    number = list(filter(None, [_number(stream, macros)]))
+    if re.fullmatch(r"[0-9]{1,9}", spelt := expand(number)):
+        return int(spelt)
+    stream.push(number)
+    return None
+
+
 def _meaning(token: str, macros: Macros) -> object:
     if token in ("\\empty", "\\@empty"):
         return Macro(())
@@ -82,14 +94,14 @@ def _compare(test: str) -> bool | None:
     return bool(_RELATIONS[found[2]](int(found[1]), int(found[3]))) if found else None
 
 
-def skip_branch(stream: Stream, macros: Macros) -> str:
-    r"""Drop a dead branch, and return the `\else` or `\fi` that ends it, or nothing if the file ends first."""
+def skip_branch(stream: Stream, macros: Macros, ends: tuple[str, ...] = ("\\else",)) -> str:
+    r"""Drop a dead branch, and return the `\else` or `\fi` that ends it, or nothing if none does."""
     depth = 0
     while stream.rest:
         token = stream.rest.pop()
         if token == "\\newif":
             stream.token()
-        elif token in ("\\else", "\\fi") and depth == 0:
+        elif depth == 0 and (token == "\\fi" or token in ends):
             return token
         elif token == "\\fi":
             depth -= 1
@@ -126,18 +138,18 @@ def _ifthen(test: Tokens, stream: Stream, macros: Macros, expand: Expand) -> boo
 # which branches follow.
 CHOOSERS = {
     **dict.fromkeys(
-        r"\ifthenelse \iftoggle \ifbool \ifdef \ifdefempty \ifstrempty \ifblank \IfValueTF \IfBooleanTF".split(),
+        commands("ifthenelse iftoggle ifbool ifdef ifdefempty ifstrempty ifblank IfValueTF IfBooleanTF"),
         (1, "TF"),
     ),
-    **dict.fromkeys(r"\nottoggle \notbool \ifundef \@ifundefined \IfNoValueTF".split(), (1, "FT")),
-    **dict.fromkeys(r"\ifstrequal \ifdefstring \IfStrEq".split(), (2, "TF")),
-    **dict.fromkeys(r"\IfValueT \IfBooleanT \IfNoValueF".split(), (1, "T")),
-    **dict.fromkeys(r"\IfValueF \IfBooleanF \IfNoValueT".split(), (1, "F")),
+    **dict.fromkeys(commands("nottoggle notbool ifundef @ifundefined IfNoValueTF"), (1, "FT")),
+    **dict.fromkeys(commands("ifstrequal ifdefstring IfStrEq"), (2, "TF")),
+    **dict.fromkeys(commands("IfValueT IfBooleanT IfNoValueF"), (1, "T")),
+    **dict.fromkeys(commands("IfValueF IfBooleanF IfNoValueT"), (1, "F")),
 }
 
 
 def choose(token: str, stream: Stream, macros: Macros, expand: Expand) -> Tokens | None:
-    """The live branch of one of `CHOOSERS`. If it cannot be told, None, and the arguments stay in the stream."""
+    """The live branch of one of `CHOOSERS`. If that is unknown, None, and the arguments stay unread."""
     count, order = CHOOSERS[token]
     arguments = [stream.argument() for _ in range(count + len(order))]
     test, name = arguments[0], "".join(arguments[0]).strip()

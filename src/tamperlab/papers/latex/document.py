@@ -9,13 +9,13 @@ from tamperlab.errors import InputError
 from tamperlab.papers.latex import front_matter
 from tamperlab.papers.latex.expander import Expander
 from tamperlab.papers.latex.tidying import tidy
-from tamperlab.papers.latex.tokens import VERBATIM, Stream, Tokens, lex, verbatim_defined_in
+from tamperlab.papers.latex.tokens import VERBATIM, Stream, Tokens, commands, lex, verbatim_defined_in
 from tamperlab.papers.sources import Source
 
 MAX_INCLUDE_DEPTH = 32
 _BARE_NAME = re.compile(r"\s*[^\s$&]+")
 _TITLE_MACRO = re.compile(r"\\(?:article|paper|my|doc)?title", re.IGNORECASE)
-_DATA_TABLES = r"\csvautotabular \csvautobooktabular \csvreader \pgfplotstabletypeset".split()
+_DATA_TABLES = commands("csvautotabular csvautobooktabular csvreader pgfplotstabletypeset")
 # Included by name, but part of every TeX installation and without text.
 _SYSTEM_FILES = {"glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "supp-pdf", "insbox"}
 
@@ -34,6 +34,14 @@ def read_document(source: Source, main: str) -> Document:
     return _Reader(source, main).read()
 
 
+def _end_file(stream: Stream) -> None:
+    stream.rest.clear()
+
+
+def _skip_program(stream: Stream) -> None:
+    stream.skip_past("\\ExplSyntaxOff")
+
+
 class _Reader:
     def __init__(self, source: Source, main: str) -> None:
         self.source, self.main = source, main
@@ -50,16 +58,15 @@ class _Reader:
         self.open_documents = 0
         self.tex.handlers |= {
             **dict.fromkeys(
-                r"\input \include \subfile \subfileinclude \@input \@@input".split(), self._input
+                commands("input include subfile subfileinclude @input @@input"),
+                self._input,
             ),
-            **dict.fromkeys(
-                r"\import \subimport \inputfrom \subinputfrom \includefrom".split(), self._import
-            ),
-            **dict.fromkeys(r"\usepackage \RequirePackage".split(), self._packages),
-            **dict.fromkeys(r"\title \icmltitle \mlsystitle \aistatstitle".split(), self._title),
-            **dict.fromkeys(r"\author \aistatsauthor \coltauthor".split(), self._author),
-            **dict.fromkeys(r"\icmlauthor \mlsysauthor".split(), partial(self._author, affiliated=True)),
-            **dict.fromkeys(r"\lstinputlisting \verbatiminput \VerbatimInput".split(), self._listing),
+            **dict.fromkeys(commands("import subimport inputfrom subinputfrom includefrom"), self._import),
+            **dict.fromkeys([r"\usepackage", r"\RequirePackage"], self._packages),
+            **dict.fromkeys(commands("title icmltitle mlsystitle aistatstitle"), self._title),
+            **dict.fromkeys(commands("author aistatsauthor coltauthor"), self._author),
+            **dict.fromkeys([r"\icmlauthor", r"\mlsysauthor"], partial(self._author, affiliated=True)),
+            **dict.fromkeys(commands("lstinputlisting verbatiminput VerbatimInput"), self._listing),
             **dict.fromkeys(_DATA_TABLES, self._data_table),
             r"\twocolumn": lambda stream: stream.push(stream.optional() or []),
             r"\inputminted": partial(self._listing, language=True),
@@ -71,7 +78,8 @@ class _Reader:
             r"\documentclass": self._document_class,
             r"\begin{document}": self._begin_document,
             r"\end{document}": self._end_document,
-            r"\endinput": lambda stream: stream.rest.clear(),
+            **dict.fromkeys(commands("endinput ProvidesExplPackage ProvidesExplClass"), _end_file),
+            r"\ExplSyntaxOn": _skip_program,
             r"\abstract": self._abstract,
         }
 
@@ -105,7 +113,10 @@ class _Reader:
                 f"includes are nested over {MAX_INCLUDE_DEPTH} deep at {name}. Merge some files."
             )
         text = self.source.text(name)
-        self.tex.budget.spend(20 + len(text) // 16)
+        if name in self.seen:
+            self.tex.budget.spend(20 + len(text) // 16)
+        else:
+            self.tex.budget.allow_for(text)
         self.verbatim |= verbatim_defined_in(text)
         self.seen.add(name)
         self.open_files.append(name)

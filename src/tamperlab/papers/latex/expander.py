@@ -6,10 +6,19 @@ from collections.abc import Callable
 from functools import partial
 
 from tamperlab.papers.latex import conditions
-from tamperlab.papers.latex.conditions import CHOOSERS, FALSE, TRUE
+from tamperlab.papers.latex.branches import Branches
+from tamperlab.papers.latex.conditions import FALSE, TRUE
 from tamperlab.papers.latex.macros import DEFINERS, Frozen, Macro, Macros, Recursive, constant
-from tamperlab.papers.latex.tokens import Budget, Stream, Tokens, is_word, join
-from tamperlab.papers.latex.vocabulary import LAYOUT, PLACED, PROGRAMMING, SPELLINGS, STRUCTURE, WRAPPERS
+from tamperlab.papers.latex.tokens import Budget, Stream, Tokens, commands, is_word, join
+from tamperlab.papers.latex.vocabulary import (
+    LAYOUT,
+    PLACED,
+    PROGRAMMING,
+    SPELLINGS,
+    STANDARD,
+    STRUCTURE,
+    WRAPPERS,
+)
 
 Handler = Callable[[Stream], None]
 
@@ -22,7 +31,7 @@ _PARENTHESES = re.compile(r"\([a-z]*\)")
 
 
 class Expander:
-    """Reads tokens into `out`. Commands that reach beyond the text, such as includes, are added to `handlers`."""
+    """Reads tokens into `out`. Commands that reach other files are added to `handlers`."""
 
     def __init__(self, warn: Callable[[str], None]) -> None:
         self.out: Tokens = []
@@ -32,13 +41,13 @@ class Expander:
         self.in_package = False
         self.finished = False
         self.hidden = {"comment", "CCSXML"}
-        self._decided: list[bool] = []
+        self._branches = Branches(self.macros, self.expanded, self._emit, warn)
         self._depth = 0
         self.handlers: dict[str, Handler] = {
+            **self._branches.handlers,
             **{name: partial(self._define, name) for name in DEFINERS},
-            **{name: partial(self._choose, name) for name in CHOOSERS},
-            **dict.fromkeys(r"\newboolean \provideboolean \newtoggle \newbool".split(), self._new_switch),
-            **dict.fromkeys(r"\setboolean \settoggle \setbool".split(), self._set_switch),
+            **dict.fromkeys(commands("newboolean provideboolean newtoggle newbool"), self._new_switch),
+            **dict.fromkeys(commands("setboolean settoggle setbool"), self._set_switch),
             **dict.fromkeys((r"\toggletrue", r"\booltrue"), partial(self._set_switch, value="true")),
             **dict.fromkeys((r"\togglefalse", r"\boolfalse"), partial(self._set_switch, value="false")),
             **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), partial(self._environment, bodies=2)),
@@ -47,11 +56,9 @@ class Expander:
             r"\includecomment": lambda stream: self.hidden.discard(stream.name()),
             r"\newif": self._newif,
             r"\let": self._let,
+            r"\global": self._global,
             r"\csname": self._csname,
             r"\expandafter": self._expandafter,
-            r"\unless": lambda stream: self._conditional(stream.token(), stream, negated=True),
-            r"\else": self._else,
-            r"\fi": self._fi,
         }
 
     def run(self, tokens: Tokens) -> None:
@@ -76,14 +83,18 @@ class Expander:
         if self._depth > MAX_NESTING:
             return join(tokens)
         self.budget.spend(4)
-        saved, self.out = (self.out, self._decided), []
-        self._decided = []
+        saved, self.out = (self.out, self._branches.decided), []
+        self._branches.decided = []
         self._depth += 1
         self.run(tokens)
         self._depth -= 1
         text = join(self.out)
-        self.out, self._decided = saved
+        self.out, self._branches.decided = saved
         return text.strip()
+
+    def _emit(self, token: str) -> None:
+        if token:
+            self.out.append(token)
 
     def _expandable(self, token: str) -> bool:
         if isinstance(token, Recursive):
@@ -126,11 +137,11 @@ class Expander:
                 (self.macros.open_group if token == "\\begingroup" else self.macros.close_group)()
             self._drop_layout(LAYOUT[token], stream)
         elif token in SPELLINGS:
-            self.out += filter(None, [SPELLINGS[token]])
+            self._emit(SPELLINGS[token])
         elif token.startswith(("\\begin{", "\\end{")) and token.find("}") == len(token) - 1:
             self._boundary(token, stream)
         elif token.startswith("\\if") and conditions.opens_conditional(token, stream, self.macros):
-            self._conditional(token, stream)
+            self._branches.enter(token, stream)
         elif "@" in token[2:] and is_word(token) and token[: token.index("@", 2)] in self.macros.defined:
             # Outside style files `@` is no letter: `\metric@10` is a macro and some text.
             stream.push([token[: token.index("@", 2)], token[token.index("@", 2) :]])
@@ -174,14 +185,27 @@ class Expander:
 
     def _assign(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
         reserved = name in STRUCTURE or name in self.handlers or name in SPELLINGS
-        if name.startswith("\\") and not reserved and not (self.in_package and name in LAYOUT):
+        if (
+            name.startswith("\\")
+            and not reserved
+            and not (self.in_package and (name in LAYOUT or name in STANDARD))
+        ):
             self.macros.define(name, macro, everywhere=everywhere)
 
-    def _let(self, stream: Stream) -> None:
+    def _global(self, stream: Stream) -> None:
+        if stream.peek() == "\\let":
+            stream.token()
+            self._let(stream, everywhere=True)
+        elif stream.peek() in ("\\def", "\\edef"):
+            stream.push(["\\gdef" if stream.token() == "\\def" else "\\xdef"])
+
+    def _let(self, stream: Stream, everywhere: bool = False) -> None:
         name = stream.token()
         stream.match(_EQUALS)
         if value := stream.token():
-            self._assign(name, self.macros.defined.get(value) or Macro((Frozen(value),)))
+            self._assign(
+                name, self.macros.defined.get(value) or Macro((Frozen(value),)), everywhere=everywhere
+            )
 
     def _csname(self, stream: Stream) -> None:
         if name := self.expanded(stream.until("\\endcsname") or []):
@@ -215,36 +239,3 @@ class Expander:
         self._assign(
             f"\\if{name}", TRUE if (value or self.expanded(stream.argument())).lower() == "true" else FALSE
         )
-
-    def _choose(self, token: str, stream: Stream) -> None:
-        branch = conditions.choose(token, stream, self.macros, self.expanded)
-        if branch is None:
-            self.out.append(token)
-        else:
-            stream.push(branch)
-
-    def _conditional(self, token: str, stream: Stream, negated: bool = False) -> None:
-        if (switch := self.macros.defined.get(token)) in (TRUE, FALSE):
-            outcome: bool | None = switch == TRUE
-        else:
-            outcome = conditions.decide(token, stream, self.macros, self.expanded)
-        if outcome is None:
-            self._decided.append(False)
-            self.out += filter(None, [token])
-            return
-        ending = "\\else" if outcome != negated else conditions.skip_branch(stream, self.macros)
-        if ending == "\\else":
-            self._decided.append(True)
-        elif not ending:
-            self.warn(f"{token} has no \\fi, so the rest of its file is dropped")
-
-    def _else(self, stream: Stream) -> None:
-        if self._decided and self._decided[-1]:
-            self._decided.pop()
-            conditions.skip_branch(stream, self.macros)
-        else:
-            self.out.append("\\else")
-
-    def _fi(self, stream: Stream) -> None:
-        if self._decided and not self._decided.pop():
-            self.out.append("\\fi")

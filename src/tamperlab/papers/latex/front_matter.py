@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from tamperlab.papers.latex.tokens import Stream, Tokens, join, lex
+from tamperlab.papers.latex.tokens import Stream, Tokens, commands, join, lex, names
 
 _ACCENTS = dict(
     zip(
@@ -12,22 +12,19 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_LETTERS = dict(
-    zip(
-        "i j o O l L ss ae AE oe aa AA DJ dj & % _ TeX LaTeX".split(),
-        "i j ø Ø ł Ł ß æ Æ œ å Å Đ đ & % _ TeX LaTeX".split(),
-        strict=True,
-    )
-)
+_LETTERS = {
+    **dict(zip(names("o O l L ss ae AE oe aa AA DJ dj"), "øØłŁßæÆœåÅĐđ", strict=True)),
+    **{name: name for name in names("i j & % _ TeX LaTeX")},
+}
 _ASIDES = set(
-    r"""\thanks \footnote \textsuperscript \inst \label \IEEEauthorblockA \IEEEauthorrefmark \IEEEmembership
-    \authornote \affmark""".split()
+    commands("""thanks footnote textsuperscript inst label IEEEauthorblockA IEEEauthorrefmark IEEEmembership
+        authornote affmark""")
 )
 _BETWEEN_AUTHORS = re.compile(r"\\(?:and|And|AND|name|Name|IEEEauthorblockN)\b|\\asep")
 _BETWEEN_NAMES = re.compile(r",|;|\band\b|\\?&|\\q?quad\b|\\enspace|\\;|~{2,}")
 _INSTITUTION = re.compile(
     r"(?i)\b(?:univ\w+|institut\w*|college|school|dep(?:t|artment)|lab(?:s|orator\w+)?|research\w*|cent(?:er|re)"
-    r"|academy|inc|ai|google|deepmind|eth|tech\w*|sciences?|equal|correspond\w+|anonymous|authors?|group|team)\b"
+    r"|academy|inc|ai|google|deepmind|eth|tech\w*|sciences?|equal|correspond\w+|anonymous|group|team)\b"
 )
 
 

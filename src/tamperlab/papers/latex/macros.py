@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from tamperlab.papers.latex.tokens import Stream, Tokens, is_word, lex
+from tamperlab.papers.latex.tokens import Stream, Tokens, commands, is_word, lex
 
 
 class Frozen(str):
@@ -119,7 +119,7 @@ def read_def(stream: Stream) -> tuple[str, Macro]:
 
 
 def read_document_command(stream: Stream) -> tuple[str, Macro]:
-    """An xparse definition. With an argument type that is not known here, it gets no name and stays as written."""
+    """An xparse definition. With an unknown argument type it gets no name, and so stays as written."""
     name, signature = stream.name(), Stream(stream.argument(), stream.budget)
     parameters: list[Parameter] = []
     while letter := signature.token():
@@ -151,10 +151,12 @@ def constant(source: str) -> Macro:
 
 DEFINERS = {
     **dict.fromkeys(
-        r"\newcommand \renewcommand \providecommand \DeclareRobustCommand \newrobustcmd \renewrobustcmd".split(),
+        commands(
+            """newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd"""
+        ),
         read_newcommand,
     ),
-    **dict.fromkeys(r"\def \gdef \edef \xdef".split(), read_def),
+    **dict.fromkeys(commands("def gdef edef xdef"), read_def),
     **{f"\\{verb}DocumentCommand": read_document_command for verb in ("New", "Renew", "Provide", "Declare")},
     "\\DeclareMathOperator": read_operator,
     "\\DeclarePairedDelimiter": read_delimiters,

@@ -14,9 +14,9 @@ _INCLUDE = re.compile(
 )
 _NOT_PAPERS = re.compile(r"beamer|standalone|subfiles|letter|poster|lttr|moderncv")
 _ASIDE = re.compile(
-    r"slides|poster|rebuttal|response|reply|cover|letter|diff|template|example|sample|old|backup"
+    r"(?<![a-z])(?:slides|poster|rebuttal|response|reply|cover|letter|diff|template|example|sample|old|backup)s?(?![a-z])"
 )
-_SUPPLEMENT = re.compile(r"supp|appendi|^si$")
+_SUPPLEMENT = re.compile(r"(?<![a-z])(?:supp(?:l|lement[a-z]*|mat)?|appendi(?:x|ces)|si)(?![a-z])")
 _TEMPLATE_TITLE = re.compile(
     r"(?i)title\s*\{[^{}]{0,60}(?:formatting instructions|author guidelines|instructions for)"
 )
@@ -35,6 +35,7 @@ def choose_main(source: Source) -> list[str]:
     reach = {name: _reachable(name, includes) for name in roots}
     classes = {name: found[1] for name, text in live.items() if (found := _CLASS.search(text))}
     documents = [name for name in roots if not reach[name].isdisjoint(classes)] or list(classes) or roots
+    documents = [name for name in documents if name in classes or name not in included] or documents
     papers = [name for name in documents if not _NOT_PAPERS.search(classes.get(name, ""))] or documents
     papers = [name for name in papers if not _TEMPLATE_TITLE.search(live[name])] or papers
     if not papers:
@@ -46,7 +47,7 @@ def choose_main(source: Source) -> list[str]:
     def merit(name: str) -> tuple[object, ...]:
         path = PurePosixPath(name.lower())
         return (
-            not _SUPPLEMENT.search(path.stem) or sizes[name] == largest and "main" in path.stem,
+            not _SUPPLEMENT.search(path.stem) or (sizes[name] == largest and "main" in path.stem),
             sizes[name] * 4 >= largest,
             source.find([posixpath.splitext(name)[0] + ".bbl"]) is not None,
             not _ASIDE.search(str(path)),

@@ -8,7 +8,8 @@ from tamperlab.papers.latex.tokens import Stream, Tokens, is_verbatim, is_word, 
 
 SHORT_REFERENCE_LIST = 2_000
 _LABEL_OPTION = re.compile(
-    r"\b(?:title|[xyz]label|[xy]ticklabels|legend entries|[xy]mode)\s*=\s*(?:[^,{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+"
+    r"\b(?:title|[xyz]label|[xy]ticklabels|legend entries|[xy]mode)\s*=\s*"
+    r"(?:[^,{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+"
 )
 _REFERENCE_LISTS = ("\\begin{thebibliography}", "\\begin{CSLReferences}", "\\begin{mcitethebibliography}")
 _SPARE_BRACES = re.compile(r"(?<![\w^}\]*\\])\{(\\(?:bm|boldsymbol|math[a-z]+)\{[^{}]*+\})\}")

@@ -12,10 +12,19 @@ from tamperlab.errors import InputError
 
 Tokens = list[str]
 
+
+def names(spaced: str) -> list[str]:
+    return spaced.split()
+
+
+def commands(spaced: str) -> Tokens:
+    return [f"\\{name}" for name in spaced.split()]
+
+
 MAX_STEPS = 2_000_000
 VERBATIM = frozenset(
-    "verbatim verbatim* Verbatim Verbatim* BVerbatim spverbatim lstlisting minted tcblisting filecontents "
-    "filecontents*".split()
+    names("""verbatim verbatim* Verbatim Verbatim* BVerbatim spverbatim lstlisting minted tcblisting
+        filecontents filecontents*""")
 )
 _NEW_VERBATIM = re.compile(
     r"\\(?:lstnewenvironment|newtcblisting|(?:New|Declare)TCBListing|DefineVerbatimEnvironment)"
@@ -29,12 +38,12 @@ def verbatim_defined_in(source: str) -> set[str]:
 
 @lru_cache(maxsize=8)
 def _lexer(verbatim: frozenset[str]) -> re.Pattern[str]:
-    names = "|".join(map(re.escape, sorted(verbatim)))
+    environments = "|".join(map(re.escape, sorted(verbatim)))
     return re.compile(
         rf"""%[^\n]*(?:\n[ \t]*+(?!\n))?
         | \\begin\{{pgfpicture\}}(?s:.*?)(?:\\end\{{pgfpicture\}}|\Z)
         | ( [^\\{{}}\[\]%\#]+
-          | \\begin\{{({names})\}}(?!\s*\}})(?s:.*?)(?:\\end\{{\2\}}|\Z)
+          | \\begin\{{({environments})\}}(?!\s*\}})(?s:.*?)(?:\\end\{{\2\}}|\Z)
           | \\(?:begin|end)[ ]*\{{[\w*@ -]{{1,60}}\}}
           | \\(?:verb\*?|lstinline)([^\w\s{{}}\[\\*])[^\n]{{0,300}}?\3
           | \\(?:url|href|path|nolinkurl|lstinline)\{{[^{{}}\n%]*+%[^{{}}\n]*+\}}
@@ -73,6 +82,13 @@ class Budget:
 
     def __init__(self) -> None:
         self.left = MAX_STEPS
+        self._allowance = 3 * MAX_STEPS
+
+    def allow_for(self, source: str) -> None:
+        """Reading a file once is no repetition, so it adds to the budget, up to what 5 MB can need."""
+        steps = min(len(source), self._allowance)
+        self._allowance -= steps
+        self.left += steps
 
     def spend(self, steps: int) -> None:
         self.left -= steps
@@ -140,7 +156,7 @@ class Stream:
         return "".join(self.argument()).strip()
 
     def until(self, end: str) -> Tokens | None:
-        """Everything before `end` outside braces; `end` is consumed. None, with nothing read, if it never comes."""
+        """Read past `end` outside braces and give what preceded it. If it never comes, None; nothing is read."""
         rest, depth, in_text = self.rest, 0, end[0] not in "\\{}[]"
         taken: Tokens = []
         while rest and depth >= 0:
@@ -157,7 +173,7 @@ class Stream:
         return None
 
     def skip_past(self, end: str) -> bool:
-        """Drop everything up to and including `end`, balanced or not. Nothing is dropped if it never comes."""
+        """Drop everything through `end`, balanced or not. Nothing is dropped if it never comes."""
         for distance, token in enumerate(reversed(self.rest), 1):
             if token == end:
                 del self.rest[-distance:]

@@ -1,6 +1,6 @@
 """arXiv's API and its downloads.
 
-The `arxiv` package is not used: it repeats a request that was refused, has no timeout, and paces only its queries.
+The `arxiv` package is not used: it repeats refused requests, has no timeout, and paces only its queries.
 """
 
 from pathlib import Path

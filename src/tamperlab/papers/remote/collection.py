@@ -1,4 +1,4 @@
-"""A folder of fetched papers: each paper's file, its metadata beside it, and `fetch.json`, the record of outcomes."""
+"""A folder of fetched papers: each paper's file, its metadata, and the outcomes in `fetch.json`."""
 
 import json
 import tempfile

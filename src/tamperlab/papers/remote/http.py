@@ -1,11 +1,11 @@
 """Polite requests: paced, retried after a passing failure, and stopped by a refusal."""
 
 import logging
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
+from time import sleep, time
 from typing import Any, NamedTuple
 
 import httpx
@@ -53,7 +53,7 @@ def turn(stamp: Path, interval: float) -> Iterator[None]:
     stamp.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(stamp.with_suffix(".lock")):
         if stamp.exists():
-            time.sleep(min(interval, max(0.0, stamp.stat().st_mtime + interval - time.time())))
+            sleep(min(interval, max(0.0, stamp.stat().st_mtime + interval - time())))
         try:
             yield
         finally:
@@ -89,7 +89,7 @@ def request(
             logging.getLogger(__name__).warning(
                 "%s: %s; trying again in %.0f s", host, cause, max(wait, asked)
             )
-            time.sleep(max(wait, asked))
+            sleep(max(wait, asked))
     raise (Refused if unwelcome else Failed)(f"{host} keeps failing ({cause}).")
 
 

@@ -55,7 +55,7 @@ def _title_words(paper: Listing | Entry) -> str:
 
 
 def _queries(listing: Listing) -> Iterator[str]:
-    """The title as a phrase; then an author with any of its longer words, for titles with maths or changes."""
+    """The title as a phrase; then the authors with any of its longer words, in case it has changed."""
     title = words(re.sub(r"\S*\$[^$]*\$\S*", " ", listing.title)) or words(listing.title)
     if title:
         yield f'ti:"{" ".join(title)}"'
