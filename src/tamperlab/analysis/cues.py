@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel
 from scipy.special import gammaln
 
-from tamperlab.analysis.cues_classifier import classify
+from tamperlab.analysis.cues_classifier import classify, unshared_words
 from tamperlab.analysis.intervals import Estimate, Floats, by_paper, share
 from tamperlab.items.item import Item
 
@@ -74,9 +74,9 @@ class SurfaceCues(NamedTuple):
 def surface_cues(items: Sequence[Item], seed: int) -> SurfaceCues:
     """Counts may give either side away, so their tests are two-sided; the classifier's is one-sided."""
     papers = [item.paper_id for item in items]
-    evidence = {}
+    evidence, changes = {}, list(map(unshared_words, items))
     for name, count in COUNTS.items():
-        signs = np.sign([float(count(item.tampered) - count(item.original)) for item in items])
+        signs = np.sign([float(count(added) - count(removed)) for removed, added in changes])
         evidence[name] = Evidence(
             signs, min(1.0, 2 * min(sign_test(signs, papers), sign_test(-signs, papers)))
         )

@@ -32,12 +32,18 @@ class Classified(NamedTuple):
     telling_words: dict[str, list[str]]
 
 
+def unshared_words(item: Item) -> tuple[str, str]:
+    """The words that only the original has, and only the tampered: all that can change a count."""
+    original, tampered = Counter(item.original.split()), Counter(item.tampered.split())
+    return " ".join((original - tampered).elements()), " ".join((tampered - original).elements())
+
+
 def classify(items: Sequence[Item], seed: int) -> Classified:
     changes, words = _changes(items)
     names, paper_of = np.unique([item.paper_id for item in items], return_inverse=True)
     membership = csr_array((np.ones(len(items)), (paper_of, np.arange(len(items)))))
     net_by_paper = membership @ changes
-    seen = abs(changes).sum(axis=0) + SMOOTHING
+    seen: Floats = abs(changes).sum(axis=0) + SMOOTHING
     scaled = csr_array(changes.multiply(1 / seen))
     # What each item's own paper adds to its score, found entry by entry so that memory stays linear.
     rows, columns = scaled.nonzero()
@@ -71,8 +77,9 @@ def _changes(items: Sequence[Item]) -> tuple["csr_array[np.float64]", list[str]]
     vocabulary: dict[str, int] = {}
     rows, columns, signs = [], [], []
     for row, item in enumerate(items):
-        counts = Counter(_WORD.findall(item.tampered.casefold()))
-        counts.subtract(Counter(_WORD.findall(item.original.casefold())))
+        removed, added = unshared_words(item)
+        counts = Counter(_WORD.findall(added.casefold()))
+        counts.subtract(_WORD.findall(removed.casefold()))
         for word, change in counts.items():
             if change:
                 rows.append(row)

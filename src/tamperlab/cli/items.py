@@ -66,12 +66,8 @@ def _print_summary(result: "ItemsResult") -> None:
         f"Median proposal: {result.median_words:,.0f} words. Median change: "
         f"{result.median_share_changed:.1%}; largest: {result.largest_share_changed:.1%}."
     )
-    if renamed := [f"{field}={column}" for field, column in result.columns.items() if field != column]:
-        say(f"Columns: {', '.join(renamed)}")
-    if "a" in result.columns:
-        for field, named in (("label", "original (sounder)"), ("tampered_label", "tampered")):
-            if field in result.columns:
-                say(f"The column {result.columns[field]} is taken to name the {named} proposal.")
+    if any(field != column or field == "a" for field, column in result.columns.items()):
+        say("Columns: " + ", ".join(f"{field}={column}" for field, column in result.columns.items()))
     for category, count in list(result.categories.items())[:12]:
         say(f"{count:7,}  {_clipped(category, 10)}")
     if result.stale_edits:

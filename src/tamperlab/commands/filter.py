@@ -10,7 +10,7 @@ from tamperlab.analysis.outcomes import Outcomes
 from tamperlab.build.difficulty import ask_panel, marked, needed_to_solve, solvers, unmarked
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
-from tamperlab.items.loading import load_items
+from tamperlab.items.loading import load_items, load_set
 from tamperlab.items.saving import holds, rehearse, write_items
 from tamperlab.judging.baselines import real_models
 from tamperlab.models.client import Client
@@ -98,8 +98,10 @@ def filter_items(
 
 
 def _check_out(out: Path, items: Sequence[Item]) -> None:
-    """Before any money is spent. Only marks may be replaced, so the input itself is a safe place to write."""
+    """Before any money is spent. Writing to a file that exists must change nothing but its marks."""
     if not out.exists():
         rehearse(out, items)
     elif not holds(out, items, unmarked):
         raise InputError(f"{out} exists and holds something other than these items. Choose another --out.")
+    elif out.suffix != ".jsonl" and all(item == unmarked(item) for item in load_set(out).items):
+        raise InputError(f"Marking {out} in place would lose its layout. Choose another --out.")

@@ -75,13 +75,27 @@ def match_columns(names: Collection[str], mapping: Mapping[str, str], file: str)
             f"{file} has {columns['a']} and {columns['b']}, but no label that says which is the original. "
             "Name it with --map label=COLUMN, or --map tampered_label=COLUMN if it names the flawed one."
         )
-    needed = ("context", "a", "b") if columns.keys() & {"a", "b"} else ("context", "original", "tampered")
+    if _is_one_of(columns.get("original", ""), "a", "b") and (
+        label := next((name for name in free.values() if _is_one_of(name, "label", "tampered_label")), None)
+    ):
+        raise InputError(
+            f"{file}: --map calls {columns['original']} the original in every row, but the column {label} "
+            "says which one is. Leave original and tampered out of --map."
+        )
+    by_side = columns.keys() & {"a", "b"} or mapping.keys() & set(_SIDES)
+    needed = ("context", "a", "b") if by_side else ("context", "original", "tampered")
     if missing := [field for field in needed if field not in columns]:
         raise InputError(
             f"{file} has no column for {', '.join(missing)}. Its columns: {listed}. "
             f"Name the right one with `tamperlab items --map {missing[0]}=COLUMN --out FILE`."
         )
     return columns
+
+
+def _is_one_of(column: str, *fields: str) -> bool:
+    return any(
+        column_key(column) == column_key(name) for field in fields for name in (field, *ALIASES[field])
+    )
 
 
 def side_names(labels: Collection[Any], columns: Mapping[str, str], file: str) -> dict[str, str]:

@@ -72,7 +72,13 @@ def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> It
         "an empty text": [i for i in items if not all(getattr(i, text).strip() for text in _TEXTS)],
         "a twin_of that is not in the set": [i for i in items if i.twin_of and i.twin_of not in places],
     }
-    return ItemSet(items, all_columns, [_warning(found, fault) for fault, found in faults.items() if found])
+    warnings = [_warning(found, fault) for fault, found in faults.items() if found]
+    if (label := all_columns.get("label")) in ("label", "answer") and "label" not in mapping:
+        warnings.append(
+            f"The column {label} is taken to name the original, the sounder proposal. If it names the flawed "
+            f"one, convert the set with `tamperlab items --map tampered_label={label} --out FILE`."
+        )
+    return ItemSet(items, all_columns, warnings)
 
 
 def demo_items() -> list[Item]:

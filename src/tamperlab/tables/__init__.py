@@ -1,6 +1,6 @@
 """Files in and out: rows as people and spreadsheets save them, and writes that are all or nothing."""
 
-from tamperlab.tables.reading import READABLE, read_rows, read_text
+from tamperlab.tables.reading import READABLE, decode, read_rows, read_text
 from tamperlab.tables.rows import Row, column_key
 from tamperlab.tables.writing import (
     WRITABLE,
@@ -20,6 +20,7 @@ __all__ = [
     "Row",
     "check_format",
     "column_key",
+    "decode",
     "read_rows",
     "read_text",
     "replacing",

@@ -27,10 +27,17 @@ _GUARDED_FORMULA = re.compile(r"\A'(?='*\s*[=+\-@])")
 
 def read_text(path: str | Path) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
-    path = _readable(path)
+    text = decode(_readable(path).read_bytes())
+    if text is None:
+        raise InputError(f"{path}: this is not text in an encoding that we read. Save it as UTF-8.")
+    return text
+
+
+def decode(data: bytes) -> str | None:
+    """What `read_text` gives for a file of these bytes, or None if they are not text."""
     # A sample of one byte switches off guessing by style, so the first encoding that is valid wins.
     text = from_bytes(
-        path.read_bytes(),
+        data,
         cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
         steps=1,
         chunk_size=1,
@@ -38,9 +45,7 @@ def read_text(path: str | Path) -> str:
         preemptive_behaviour=False,
         enable_fallback=False,
     ).best()
-    if text is None or "\0" in str(text):
-        raise InputError(f"{path}: this is not text in an encoding that we read. Save it as UTF-8.")
-    return _unix(str(text))
+    return None if text is None or "\0" in str(text) else _unix(str(text))
 
 
 def read_rows(path: str | Path, columns: Collection[str] = ()) -> list[Row]:
@@ -214,7 +219,7 @@ def _sheets(path: Path) -> dict[str, list[list[Any]]]:
     ):
         for sheet in workbook.worksheets:
             # The size that a sheet declares can be wrong, and would cut rows off silently.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             if sheet.sheet_state == "visible":
                 sheets[sheet.title] = [list(map(plain, row)) for row in sheet.iter_rows(values_only=True)]
     return sheets
