@@ -30,9 +30,8 @@ def measure(folder: Path, judges: int, count: int) -> None:
         write_run(folder / "run", items, simulated_field(items, judges, words=300)),
         folder / "report.html",
     )
-    print(
-        f"{judges} judges, {count:,} items, {(run / 'judgments.jsonl').stat().st_size / 1e6:.0f} MB of judgments"
-    )
+    megabytes = (run / "judgments.jsonl").stat().st_size / 1e6
+    print(f"{judges} judges, {count:,} items, {megabytes:.0f} MB of judgments")
     print("page:", timed("report", run, "--out", page))
     print("page and export:", timed("report", run, "--out", page, "--export", folder / "export"))
     with chromium() as browser:

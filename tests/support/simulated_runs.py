@@ -76,7 +76,7 @@ def simulated_items(count, papers, words=200):
 
 
 def simulated_judge(items, judge, skill, *, first_bias=0.1, price=None, words=30, declines=0.0, **condition):
-    """It sees the flaw with chance `skill`. Otherwise it guesses, and picks A with chance 0.5 + `first_bias`."""
+    """It sees the flaw with chance `skill`. Otherwise it picks A with chance 0.5 + `first_bias`."""
     generator = random.Random(f"{judge}{condition}")
     for one in items:
         sees = generator.random() < skill

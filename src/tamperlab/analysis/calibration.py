@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tamperlab.analysis.breakdowns import Counted, Scope
-from tamperlab.analysis.intervals import Floats
-from tamperlab.analysis.order_effects import Shift, mean_shift
+from tamperlab.analysis.intervals import Estimate, Floats
 from tamperlab.analysis.outcomes import Outcomes
 
 BINS = ("under 60", "60 to 69", "70 to 79", "80 to 89", "90 to 100")
@@ -19,7 +18,8 @@ class Calibration(NamedTuple):
     accuracy: Counted
     confidence: float
     """The mean, from 0 to 1."""
-    overconfidence: Shift | None
+    overconfidence: Estimate
+    """With the accuracy's interval: the gaps' own would be too narrow when every pick is right."""
     expected_error: float
     """The gap between confidence and accuracy within each of `BINS`, weighted by the bins' sizes."""
     brier: float
@@ -47,7 +47,7 @@ def calibration(rows: Sequence[Outcomes], scope: Scope) -> list[Calibration | No
         for own in picks
     ]
     return [
-        _calibration(own, accuracy, scope) if own else None
+        _calibration(own, accuracy) if own else None
         for own, accuracy in zip(picks, scope.shares(samples), strict=True)
     ]
 
@@ -63,15 +63,18 @@ def _picks(row: Outcomes, scope: Scope) -> list[_Pick]:
     ]
 
 
-def _calibration(picks: list[_Pick], accuracy: dict[str, Counted], scope: Scope) -> Calibration:
+def _calibration(picks: list[_Pick], accuracy: dict[str, Counted]) -> Calibration:
     confidence = np.array([pick.confidence for pick in picks])
     right = np.array([pick.right for pick in picks])
-    gaps = confidence - right
+    gaps, stated, actual = confidence - right, float(confidence.mean()), accuracy["all"].estimate
     return Calibration(
         accuracy=accuracy["all"],
-        confidence=float(confidence.mean()),
-        overconfidence=mean_shift(
-            scope.sample((pick.item_id, pick.confidence - pick.right) for pick in picks)
+        confidence=stated,
+        overconfidence=Estimate(
+            value=stated - actual.value,
+            low=stated - actual.high,
+            high=stated - actual.low,
+            method=actual.method,
         ),
         expected_error=float(np.abs(np.bincount([pick.bin for pick in picks], gaps)).sum()) / len(picks),
         brier=float(np.mean(gaps**2)),

@@ -59,7 +59,7 @@ def order_effects(rows: Sequence[Outcomes], scope: Scope) -> list[OrderEffects]:
     ]
 
 
-def mean_shift(sample: Clustered) -> Shift | None:
+def _mean(sample: Clustered) -> Shift | None:
     """The mean, with the half-width of a 95% t interval over papers."""
     if not sample.papers:
         return None
@@ -83,4 +83,4 @@ def _shift(row: Outcomes, scope: Scope, field: str) -> Shift | None:
         before, after = (getattr(answer, field) for answer in pair)
         return None if before is None or after is None or not row.is_right(pair) else after - before
 
-    return mean_shift(scope.sample(_by_item(row, change).items()))
+    return _mean(scope.sample(_by_item(row, change).items()))

@@ -76,8 +76,7 @@ def report(
             return
         say(f"Wrote {result.page}")
         if result.items_with_rationales < result.items:
-            say(
-                f"It has the rationales of the {result.items_with_rationales:,} most missed of {result.items:,} items."
-            )
+            shown = f"{result.items_with_rationales:,} of {result.items:,} items"
+            say(f"To stay small it has the rationales of {shown}, the most missed.")
         if result.exported:
             say(f"Wrote {len(result.exported)} files of figures and tables to {export}")

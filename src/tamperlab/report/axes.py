@@ -36,7 +36,7 @@ def dots_axis(table: Table, dots: Dots) -> Axis:
 
 def scatter_axis(table: Table, scatter: Scatter) -> Axis:
     amounts = [number for number in table.numbers(scatter.x) if number]
-    low, high = min(n.value for n in amounts) / 1.4, max(n.value for n in amounts) * 1.4
+    low, high = min(n.value for n in amounts) / 1.5, max(n.value for n in amounts) * 1.5
     sign = "$" if amounts[0].unit == "dollars" else ""
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     steps = (1,) if high / low > 300 else (1, 3) if high / low > 20 else (1, 2, 3, 5, 7)

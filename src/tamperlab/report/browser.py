@@ -24,13 +24,15 @@ _HEADINGS = {
     "original": "The original alone",
     "tampered": "The tampered design alone",
 }
+_SOURCES = {"tampered": "tampered design", "paper": "source paper"}
 _CHECKS = {"found": "found there", "not_found": "not found there", "unverified": "unverified"}
 
 
 class Browser(NamedTuple):
-    index: dict[str, Any]
+    listing: dict[str, Any]
     details: list[str]
     with_rationales: int
+    counted: str
     note: str
 
 
@@ -65,6 +67,7 @@ def item_browser(findings: Findings, judgments: Iterable[Judgment], budget: int)
         {"rows": [row.name for row in rows], "main": main, "items": index},
         [_packed(item, sides.pop(item.id, {})) for item in items],
         len(quoted),
+        rows[main[0]].name if len(main) == 1 else f"the {len(main)} judges of the main comparison",
         note if len(quoted) < len(items) else "",
     )
 
@@ -163,7 +166,7 @@ def _grade_lines(grader: str, reading: Reading) -> list[str]:
         f"Model-labelled by {grader}: {named[reading.named_flaw]}",
         *(f"{MODES[mode][0]}: “{quote}”" for mode, quote in reading.modes.items()),
         *(
-            f"Cites the {cited.source}, {_CHECKS[cited.check]}: “{cited.quote}”"
+            f"Cites the {_SOURCES.get(cited.source, cited.source)}, {_CHECKS[cited.check]}: “{cited.quote}”"
             for cited in reading.citations
             if cited.source == "paper" or cited.check == "not_found"
         ),

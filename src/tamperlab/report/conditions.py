@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tamperlab.analysis.outcomes import Outcomes
 from tamperlab.analysis.results import Row
 from tamperlab.judging.records import Condition
 from tamperlab.models.config import EFFORTS
@@ -37,8 +38,8 @@ def hints_section(findings: Findings) -> Section | None:
     return section(
         "hints",
         "Hints and hard items",
-        "A hint tells the judge that one design is flawed, or names the kind of flaw. On a subset chosen from "
-        "earlier misses the plain condition is asked afresh, since a second try alone recovers some errors.",
+        "A hint tells the judge that one design is flawed, or names the kind of flaw. On a subset chosen "
+        "from earlier misses the plain condition is asked afresh, as any second try recovers some errors.",
         _side_by_side(
             "hints",
             "Accuracy by hint",
@@ -93,21 +94,28 @@ def _side_by_side(
     lines = {key: line for key, line in lines.items() if len(line) > 1}
     used = {heading for line in lines.values() for heading in line}
     headings = [heading for heading in dict.fromkeys(split(row)[1] for row in rows) if heading in used]
-    cells: list[dict[str, Cell]] = []
-    for (judge, fixed), line in lines.items():
+    if len(lines) == 1:
+        [(key, line)] = lines.items()
+        cells: list[dict[str, Cell]] = [
+            {
+                "Condition": Name(heading, name_of(row).flags),
+                "Accuracy": figure(row.headline),
+                "Items": row.items,
+            }
+            for heading, row in line.items()
+        ]
+        return table(name, f"{title}: {Outcomes(*key).name}", cells, note, Dots(["Accuracy"]))
+    cells = []
+    for key, line in lines.items():
         flags = tuple(dict.fromkeys(flag for row in line.values() for flag in name_of(row).flags))
+        sizes = " or ".join(f"{size:,}" for size in dict.fromkeys(row.items for row in line.values()))
         cells.append(
-            {"Judge": Name(judge if fixed == Condition() else f"{judge} [{fixed.label}]", flags)}
-            | {heading: _counted_headline(line.get(heading)) for heading in headings}
+            {"Judge": Name(Outcomes(*key).name, flags)}
+            | {heading: figure(line[heading].headline) if heading in line else None for heading in headings}
+            | {"Items": sizes}
         )
-    note = f"Each figure is on its own n items; the paired comparison is below. {note}"
+    note = f"Each figure is on the items judged that way; the paired comparison is below. {note}"
     return table(name, title, cells, note.strip(), Dots(headings))
-
-
-def _counted_headline(row: Row | None) -> Number | None:
-    if not row or not row.headline:
-        return None
-    return Number(row.headline.value, "share", row.headline.low, row.headline.high, row.items)
 
 
 def _effects(findings: Findings, varied: str, title: str) -> Table | None:

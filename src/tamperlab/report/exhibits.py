@@ -1,6 +1,6 @@
 """What a report is made of. The page, the figures and the table files all draw on these same values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,7 +22,8 @@ _FORMATS: dict[Unit, str] = {
 def written(value: float, unit: Unit) -> str:
     if unit == "dollars":
         return f"${value:,.2f}" if value >= 1 or value == 0 else f"${value:.3g}"
-    return _FORMATS[unit].format(value * 100 if unit == "points" else value).replace("-", "−")
+    text = _FORMATS[unit].format(value * 100 if unit == "points" else value)
+    return "0.0" if text == "+0.0" else text.replace("-", "−")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class Number:
 
     @property
     def interval(self) -> str:
-        if self.low is None or self.high is None:
+        if self.low is None or self.high is None or self.low == self.high:
             return ""
         return f"{written(self.low, self.unit)} to {written(self.high, self.unit)}".replace("%", "")
 
@@ -112,7 +113,7 @@ class Section:
 def table(
     name: str,
     title: str,
-    rows: Sequence[dict[str, Cell]],
+    rows: Sequence[Mapping[str, Cell]],
     note: str = "",
     chart: Dots | Heat | Scatter | None = None,
 ) -> Table | None:

@@ -1,6 +1,8 @@
 """The report's charts as SVG, PDF and PNG."""
 
+import logging
 import textwrap
+import warnings
 from io import BytesIO
 from typing import Any
 
@@ -10,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
-from tamperlab.report.exhibits import Dots, Number, Scatter, Table, cell_text
+from tamperlab.report.exhibits import Dots, Scatter, Table, cell_text
 from tamperlab.report.table_formats import one_line
 
 _COLOURS = ("#1f5fa8", "#c2571a", "#2a8566", "#8a4fa3", "#8a7400", "#555555")
@@ -32,7 +34,7 @@ FIGURE_FORMATS: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"Cre
 
 def figure_files(table: Table) -> dict[str, bytes]:
     """The table's chart, by file extension."""
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         figure = Figure(layout="constrained")
         axes = figure.subplots()
         if isinstance(table.chart, Dots):
@@ -48,17 +50,16 @@ def figure_files(table: Table) -> dict[str, bytes]:
             files[extension] = file.getvalue()
             # Laying out is most of the work, and once serves every format.
             figure.set_layout_engine("none")
-        return files
+    if any("Glyph" in str(warning.message) for warning in caught):
+        logging.getLogger(__name__).warning(
+            "The figure %s shows boxes for letters that its font lacks. Set font.family in a matplotlibrc.",
+            table.name,
+        )
+    return files
 
 
 def _names(table: Table) -> list[str]:
     return [textwrap.fill(one_line(cell_text(row[0])), 48, max_lines=2) for row in table.rows]
-
-
-def _whiskers(number: Number) -> list[list[float]] | None:
-    if number.low is None or number.high is None:
-        return None
-    return [[max(0.0, number.value - number.low)], [max(0.0, number.high - number.value)]]
 
 
 def _dots(figure: Figure, axes: Axes, table: Table, dots: Dots) -> None:
@@ -68,10 +69,12 @@ def _dots(figure: Figure, axes: Axes, table: Table, dots: Dots) -> None:
         shift = (index - (series - 1) / 2) * 0.6 / series
         colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)]
         style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4.5, "clip_on": False}
-        axes.plot([], [], linestyle="none", label=one_line(column), **style)
-        for row, number in enumerate(table.numbers(column)):
-            if number:
-                axes.errorbar(number.value, row + shift, xerr=_whiskers(number), linewidth=1.2, **style)
+        drawn = {row + shift: number for row, number in enumerate(table.numbers(column)) if number}
+        axes.plot(
+            [n.value for n in drawn.values()], list(drawn), linestyle="none", label=one_line(column), **style
+        )
+        ends = [[n.value if end is None else end for end in (n.low, n.high)] for n in drawn.values()]
+        axes.hlines(list(drawn), *np.transpose(ends), color=colour, linewidth=1.2)
     for (at, label), dashes in zip(dots.lines, ("--", ":", "-."), strict=False):
         axes.axvline(at, color="#666666", linestyle=dashes, linewidth=0.9, label=label, zorder=0)
     axis = dots_axis(table, dots)
@@ -114,7 +117,7 @@ def _scatter(figure: Figure, axes: Axes, table: Table, scatter: Scatter) -> None
     points = zip(_names(table), table.numbers(scatter.x), table.numbers(scatter.y), strict=True)
     for place, (name, x, y) in enumerate(points, 1):
         if x and y:
-            axes.errorbar(x.value, y.value, yerr=_whiskers(y), color=_COLOURS[0], linewidth=0.9)
+            axes.vlines(x.value, y.low or 0, y.high or 0, color=_COLOURS[0], linewidth=0.9)
             axes.plot(x.value, y.value, "o", color=_COLOURS[0], markersize=12, clip_on=False)
             axes.text(x.value, y.value, str(place), color="white", ha="center", va="center_baseline", size=7)
             axes.plot([], [], linestyle="none", label=f"{place}. {name}")

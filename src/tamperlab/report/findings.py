@@ -19,7 +19,7 @@ FLAGS: dict[Flag, tuple[str, str]] = {
     "mixed": ("mixed", "the second judge answered the items that the first declined"),
     "panel": ("panel", "the items were selected against this model, which lowers its score"),
     "forced_choice": ("forced choice", "verdicts come from token probabilities, with no reasoning"),
-    "own_prompt": ("own prompt", "asked with a prompt other than the standard one"),
+    "own_prompt": ("own prompt", "the prompt was not the standard one"),
     "other_items": ("other items", "scored on other items than those that the ranks rest on"),
 }
 _FEW_ROWS = 8

@@ -23,6 +23,7 @@ class _Stage(BaseModel):
     entered: int
     passed: int
     repaired: int = 0
+    solved: int = 0
     discarded: int = 0
     waiting: int = 0
 
@@ -95,7 +96,7 @@ def origins_section(funnel: Funnel | None, audit: Audit | None) -> Section | Non
             f"The audit looked, in {counted(audit.items, 'item')} from {counted(audit.papers, 'paper')}, for "
             "cues that give the tampered design away without any understanding of it."
         )
-    tables = [funnel and _funnel(funnel), audit and _cues(audit), audit and _gates(audit)]
+    tables = ([_funnel(funnel)] if funnel else []) + ([_cues(audit), _gates(audit)] if audit else [])
     return section("origins", "The item set", " ".join(lead), *tables)
 
 
@@ -114,13 +115,19 @@ def _funnel(funnel: Funnel) -> Table | None:
                 "Entered": stage.entered,
                 "Passed": stage.passed,
                 "Repaired": stage.repaired,
+                "Solved by the panel": stage.solved or None,
                 "Discarded": stage.discarded,
                 "Waiting": stage.waiting or None,
             }
             for stage in funnel.stages
             for decided in [stage.entered - stage.waiting]
         ],
-        " ".join(["The pass rate leaves out what is still waiting.", *spent]),
+        " ".join(
+            [
+                "The pass rate leaves out what is still waiting. Repaired candidates are among those passed.",
+                *spent,
+            ]
+        ),
         Dots(["Pass rate"]),
     )
 
@@ -128,7 +135,8 @@ def _funnel(funnel: Funnel) -> Table | None:
 def _cues(audit: Audit) -> Table | None:
     note = (
         "Among the items in which a cue tells the designs apart, the share in which it points to the "
-        f"tampered one. P-values are corrected for testing several. Near-duplicates: {len(audit.near_duplicates):,}."
+        "tampered one. P-values are corrected for testing several. "
+        f"Near-duplicates: {len(audit.near_duplicates):,}."
     )
     if not audit.enough_papers:
         note += " The set has too few papers for any count to be found a cue, however strong."
@@ -141,7 +149,7 @@ def _cues(audit: Audit) -> Table | None:
                 "Points to the tampered": figure(cue.points_to_tampered),
                 "Items": cue.items,
                 "Adjusted p": figure(cue.adjusted_p_value, "score"),
-                "Result": "a cue" if cue.found else "not shown",
+                "Result": "a cue" if cue.found else "no evidence",
             }
             for cue in audit.cues
             for kind, _, judge in [cue.name.partition(":")]

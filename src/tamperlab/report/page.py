@@ -44,6 +44,10 @@ def check_page_path(path: Path) -> None:
                 )
 
 
+def _kind(chart: object) -> str:
+    return type(chart).__name__.lower() if chart else "plain"
+
+
 def render_page(report: Report, browser: Browser | None) -> str:
     environment = Environment(
         loader=PackageLoader("tamperlab.report"),
@@ -53,7 +57,7 @@ def render_page(report: Report, browser: Browser | None) -> str:
         lstrip_blocks=True,
     )
     environment.globals |= {"dots_axis": dots_axis, "scatter_axis": scatter_axis, "shares": SHARES}
-    environment.filters |= {"cell_text": cell_text, "kind": lambda chart: type(chart).__name__.lower()}
+    environment.filters |= {"cell_text": cell_text, "kind": _kind}
     environment.tests |= {
         "figure": lambda cell: isinstance(cell, Number),
         "name": lambda cell: isinstance(cell, Name),

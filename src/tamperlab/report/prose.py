@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tamperlab.analysis.intervals import FEW_PAPERS
-from tamperlab.report.findings import Findings, counted, figure
+from tamperlab.report.findings import FLAGS, Findings, counted, figure
 from tamperlab.report.standings import PROTOCOLS
 
 CAVEATS = (
@@ -11,8 +11,8 @@ CAVEATS = (
     "Recognising a flaw is not the same as avoiding one.",
     "Unless the item set says otherwise, models built and checked the items, so some labels are wrong, and a "
     "gap of a few points between judges may be label noise.",
-    "tamperlab is an independent implementation of the Tampered ML method (Ebadian et al., arXiv:2610.32114), "
-    "and its scores are not comparable with that paper's.",
+    "tamperlab is an independent implementation of the Tampered ML method (Ebadian et al., "
+    "arXiv:2610.32114), and its scores are not comparable with that paper's.",
 )
 _MEASURES = {"pointwise": "rated the original higher", "locate": "located the flaw"}
 _HINTS = {"flawed": "that one design is flawed", "category": "the flaw's category"}
@@ -45,14 +45,16 @@ def summary(findings: Findings) -> str:
         return ""
     best = rows[0]
     did = _MEASURES.get(best.protocol, "picked the original in both orders")
-    text = f"{best.name} {did} on {headline.text} of {counted(best.items, 'item')} (95% interval {headline.interval})."
+    text = f"{best.name} {did} on {headline.text} of {counted(best.items, 'item')}"
+    text += f" (95% interval {headline.interval}%)."
     rivals = [row for row in rows[1:] if row.rank]
     if best.rank and rivals:
         tied = sum(row.name in best.rank.tied_with for row in rivals)
         others = f"{tied} of the {len(rivals)} others" if len(rivals) > 1 else rivals[0].name
-        text += (
-            f" It ranks highest, but cannot be told apart from {others}." if tied else " It ranks highest."
+        lead = (
+            f"cannot be told apart from {others}" if tied else "is clearly ahead of the other ranked models"
         )
+        text += f" It scores highest, {'but' if tied else 'and'} {lead}."
     return text
 
 
@@ -61,8 +63,8 @@ def notices(findings: Findings) -> list[str]:
     found = []
     if incomplete := [row for row in board.judges if "incomplete" in row.flags]:
         found.append(
-            f"Incomplete: {len(incomplete)} of {counted(len(board.judges), 'row')}. Their unfinished items are "
-            "left out, so their figures can still change."
+            f"Incomplete: {len(incomplete)} of {counted(len(board.judges), 'row')}. Their unfinished "
+            "items are left out, so their figures can still change."
         )
     if papers < FEW_PAPERS:
         found.append(
@@ -87,8 +89,9 @@ def methods(findings: Findings, version: str) -> str:
     ]
     if any(row.per_order for row in rows):
         sentences.append(
-            "Each pair was shown in both orders: both-orders accuracy is the share of items with the original "
-            "picked both times (chance 25%), and per-order accuracy the share of presentations (chance 50%)."
+            "Each pair was shown in both orders: both-orders accuracy is the share of items with the "
+            "original picked both times (chance 25%), and per-order accuracy the share of presentations "
+            "(chance 50%)."
         )
     if hints := [text for hint, text in _HINTS.items() if any(row.hint == hint for row in rows)]:
         sentences.append(f"In separate conditions the judge was told {' or '.join(hints)}.")
@@ -101,7 +104,8 @@ def methods(findings: Findings, version: str) -> str:
     if board.easy_left_out:
         sentences.append(f"We left out {counted(board.easy_left_out, 'item')} that a panel of models solved.")
     sentences.append(
-        "Ties and declined, truncated or unreadable replies count as wrong; items with a failed call are left out."
+        "Ties and declined, truncated or unreadable replies count as wrong; "
+        "items with a failed call are left out."
     )
     if used := sorted({row.headline.method for row in rows if row.headline}):
         bootstrap = f"a bootstrap of {board.resamples:,} resamples"
@@ -113,6 +117,9 @@ def methods(findings: Findings, version: str) -> str:
         sentences.append("Comparisons are paired on the same items.")
     if panel := dict.fromkeys(row.judge for row in rows if "panel" in row.flags):
         sentences.append(f"The items were selected against {_listed(panel)}, which lowers those scores.")
+    for flag in ("own_prompt", "forced_choice"):
+        if flagged := dict.fromkeys(row.judge for row in rows if flag in row.flags):
+            sentences.append(f"For {_listed(flagged)}: {FLAGS[flag][1]}.")
     if graders := sorted({grade.grader for grade in findings.grades}):
         sentences.append(f"Findings on rationales are model-labelled, by {_listed(graders)}.")
     return " ".join([*sentences, *CAVEATS])

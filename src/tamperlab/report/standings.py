@@ -12,7 +12,8 @@ PROTOCOLS = {
     "pairwise": "the judge sees both designs and picks the sounder",
     "contrast": "the judge is shown where the designs differ, and weighs each difference before it picks",
     "changes": "the judge sees only the changed sentences and no context, so success here can be mere cues",
-    "pointwise": "the judge rates each design alone from 0 to 100, and is right if the original scores higher",
+    "pointwise": "the judge rates each design alone from 0 to 100, and is right if the original "
+    "scores higher",
     "locate": "the judge reviews each design alone, and is right if it names the planted flaw and blocks "
     "the tampered design but not the original",
 }
@@ -73,7 +74,7 @@ def group_table(condition: Condition, rows: Sequence[Row], name: str) -> Table |
         for flag, (label, meaning) in FLAGS.items()
         if any(flag in row.flags for row in rows)
     ]
-    title = "Pairwise accuracy" if condition == Condition() else capitalised(condition.label)
+    title = "Pairwise accuracy" if condition == Condition() else f"Ranking: {condition.label}"
     return table(name, title, cells, " ".join(notes), chart)
 
 

@@ -6,7 +6,7 @@ from tamperlab.analysis.breakdowns import Counted, Facet, breakdown, groups
 from tamperlab.analysis.calibration import BINS, calibration
 from tamperlab.analysis.order_effects import Shift, order_effects
 from tamperlab.analysis.rationales import MODES, NAMED, Explained, summarise
-from tamperlab.report.exhibits import Cell, Dots, Heat, Name, Number, Section, Table, Unit, section, table
+from tamperlab.report.exhibits import Cell, Dots, Heat, Name, Number, Section, Table, section, table
 from tamperlab.report.findings import Findings, capitalised, counted, figure, name_of, picks
 
 MOST_GROUPS = 12
@@ -18,7 +18,7 @@ def order_section(findings: Findings) -> Section | None:
     return section(
         "order",
         "Order effects",
-        "The two designs are the same in both presentations, so any difference between them is the judge's.",
+        "The two designs are the same in both presentations, so a consistent difference is the judge's bias.",
         table(
             "order",
             "Accuracy by the original's position",
@@ -43,8 +43,8 @@ def order_section(findings: Findings) -> Section | None:
             [
                 {
                     "Judge": name_of(row),
-                    "Confidence, points": _shift(effects.confidence, "shift"),
-                    "Reasoning tokens": _shift(effects.reasoning_tokens, "shift"),
+                    "Confidence, points": _shift(effects.confidence),
+                    "Reasoning tokens": _shift(effects.reasoning_tokens),
                 }
                 for row, effects in studied
                 if effects.confidence or effects.reasoning_tokens
@@ -55,11 +55,11 @@ def order_section(findings: Findings) -> Section | None:
     )
 
 
-def _shift(shift: Shift | None, unit: Unit, *, counted: bool = True) -> Number | None:
+def _shift(shift: Shift | None) -> Number | None:
     if shift is None:
         return None
     low, high = (shift.value - shift.margin, shift.value + shift.margin) if shift.margin else (None, None)
-    return Number(shift.value, unit, low, high, shift.items if counted else None)
+    return Number(shift.value, "shift", low, high, shift.items)
 
 
 def breakdown_section(findings: Findings) -> Section | None:
@@ -67,7 +67,7 @@ def breakdown_section(findings: Findings) -> Section | None:
         "categories",
         "Kinds of item",
         "Each judge's accuracy within groups of items. A small group moves by many points on one item, so "
-        "read the counts with the colours.",
+        "read the counts with the colours. Hover over a cell for its interval.",
         _breakdown(findings, "category", "Accuracy by flaw category"),
         _breakdown(findings, "venue", "Accuracy by venue"),
         _breakdown(findings, "year", "Accuracy by year"),
@@ -80,14 +80,14 @@ def _breakdown(findings: Findings, facet: Facet, title: str) -> Table | None:
         return None
     largest = set(sorted(members, key=lambda name: -len(members[name]))[:MOST_GROUPS])
     headings = {name: capitalised(name.replace("_", " ")) for name in members if name in largest}
+    headings = {name: f"“{text}”" if text in ("Judge", "Flags") else text for name, text in headings.items()}
     rows = findings.studied
     found = breakdown(findings.of(rows), findings.scope, {name: members[name] for name in headings})
-    note = "Accuracy is each protocol's own: in both orders, for a pick. Hover over a cell for its interval."
+    note = "Accuracy is each protocol's own: in both orders, for a pick."
     if left_out := len(members) - len(headings):
         note += f" The {MOST_GROUPS} largest groups are shown, and {counted(left_out, 'other')} left out."
     cells: list[dict[str, Cell]] = [
-        {"Judge and condition": name_of(row)}
-        | {heading: figure(own.get(name)) for name, heading in headings.items()}
+        {"Judge": name_of(row)} | {heading: figure(own.get(name)) for name, heading in headings.items()}
         for row, own in zip(rows, found, strict=True)
     ]
     return table(facet, title, cells, note, Heat())
@@ -107,16 +107,17 @@ def calibration_section(findings: Findings) -> Section | None:
             [
                 {
                     "Judge": name,
-                    "Right": figure(own.accuracy),
+                    "Right": figure(own.accuracy.estimate),
                     "Confidence": figure(own.confidence),
-                    "Excess, points": _shift(own.overconfidence, "points", counted=False),
+                    "Excess, points": figure(own.overconfidence, "points"),
                     "ECE": figure(own.expected_error, "score"),
                     "Brier": figure(own.brier, "score"),
                     "AUROC": figure(own.auroc, "score"),
+                    "Picks": own.accuracy.of,
                 }
                 for name, own in studied
             ],
-            "Over the n presentations with a pick and a confidence. ECE is the expected calibration error in "
+            "Over the presentations with a pick and a confidence. ECE is the expected calibration error in "
             "the bins below; for it and the Brier score, lower is better. AUROC is the chance that a right "
             "pick has more confidence than a wrong one.",
             Dots(["Right", "Confidence"]),
