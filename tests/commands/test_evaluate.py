@@ -41,6 +41,18 @@ def test_only_the_item_that_failed_is_called_again():
     assert (row.items, row.flags, row.statuses) == (3, [], {"answered": 6})
 
 
+def test_a_run_that_broke_off_is_scored_as_incomplete():
+    def breaking(request):
+        if request.label.startswith("i2 "):
+            raise OSError("the disk is full")
+        return knows(request)
+
+    with scripted(breaking) as model, pytest.raises(OSError, match="disk"):
+        evaluate(saved(make_items(400)), models=model, out="run")
+    (row,) = score("run").judges
+    assert (row.items + row.unfinished, row.flags) == (400, ["incomplete"])
+
+
 def test_efforts_and_repeats_are_separate_calls():
     with scripted(script := Recording()) as model:
         result = evaluate(saved(make_items(1)), models=model, efforts=["low", "HIGH"], repeats=3)

@@ -50,8 +50,8 @@ def test_the_clustered_interval_on_mt_bench_is_the_wider_one(shared_data, judge)
 
 
 def test_judgments_as_a_spreadsheet_saves_them_give_the_same_row():
-    lines = ["My results", "Item ID;Judge;Order;Choice", "i0;j;Original first;FIRST", ";;;"]
-    lines += ["i0 ;j;tampered_first; Second", "i1;j;original_first;", "i1;j;tampered_first;second"]
+    lines = ["My results", "Item ID;Judge;Order;Choice;Confidence", "i0;j;Original first;FIRST;72,5", ";;;"]
+    lines += ["i0 ;j;tampered_first; Second", "i1;j;original_first;NA;NA", "i1;j;tampered_first;second"]
     Path("j.csv").write_text("\r\n".join(lines), encoding="utf-8-sig")
     (row,) = score("j.csv", items=saved(make_items(2))).judges
     assert (row.both_orders.value, row.statuses) == (0.5, {"answered": 3, "unreadable": 1})
@@ -73,6 +73,11 @@ def test_a_bad_judgment_is_named_by_file_line_and_cause(change, message):
     Path("j.jsonl").write_text(f"{json.dumps(good)}\n{json.dumps(good | change)}", encoding="utf-8")
     with pytest.raises(InputError, match=f"j.jsonl, line 2: {message}"):
         score("j.jsonl", items=saved(make_items(1)))
+
+
+def test_items_that_no_judgment_covers_are_counted():
+    Path("j.csv").write_text("item_id,judge,order,choice\ni0,j,original_first,first", encoding="utf-8")
+    assert score("j.csv", items=saved(make_items(3))).unjudged == 2
 
 
 def test_a_file_without_the_verdict_column_is_not_scored_as_all_wrong():

@@ -48,7 +48,7 @@ def saved(items, path="items.jsonl"):
 
 
 def judged(judge, items, pattern, **fields):
-    """A letter for each item: Right, Wrong, always A or B, Tie, Declined, declined once, Unreadable, Error."""
+    """For each item: Right, Wrong, always A or B, Tie, Declined, declined once, Unreadable, Error."""
     return [
         PairJudgment(
             item_id=item.id,

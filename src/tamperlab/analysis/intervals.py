@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel
-from scipy.special import betaincinv, stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -16,8 +15,9 @@ FEW_PAPERS = 50
 FEW_EVENTS = 10
 """So it does when fewer papers than this hold a right answer, or a wrong one."""
 
-_CELLS = 1_000_000
-_BLOCK = 128
+_CELLS = 250_000
+_HELD = 2_560_000
+"""How many resampled means are in memory at once."""
 
 
 class Estimate(BaseModel):
@@ -93,7 +93,7 @@ def mean(
         return None
     if sample.papers >= FEW_PAPERS:
         return bootstrap({0: sample}, seed=seed, resamples=resamples).get(0)
-    margin = float(stdtrit(sample.papers - 1, 0.975)) * sample.variance**0.5
+    margin = _t(sample.papers - 1, 0.05) * sample.variance**0.5
     return Estimate(
         value=sample.mean, low=sample.mean - margin, high=sample.mean + margin, method="cluster t"
     )
@@ -101,6 +101,8 @@ def mean(
 
 def korn_graybill(value: float, effective_size: float, alpha: float = 0.05) -> Estimate:
     """The Clopper-Pearson interval at an effective sample size. With a true count, it is the exact one."""
+    from scipy.special import betaincinv
+
     right, wrong = value * effective_size, (1 - value) * effective_size
     low = float(betaincinv(right, wrong + 1, alpha / 2)) if right > 0 else 0.0
     high = float(betaincinv(right + 1, wrong, 1 - alpha / 2)) if wrong > 0 else 1.0
@@ -109,7 +111,7 @@ def korn_graybill(value: float, effective_size: float, alpha: float = 0.05) -> E
 
 def effective_size(value: float, variance: float, size: float, freedom: float, alpha: float = 0.05) -> float:
     """How many independent items are as precise, shrunk for the variance's few degrees of freedom."""
-    shrink = float(stdtrit(max(size - 1, 1), alpha / 2) / stdtrit(max(freedom, 1), alpha / 2)) ** 2
+    shrink = (_t(size - 1, alpha) / _t(freedom, alpha)) ** 2
     return min(size, value * (1 - value) / variance * shrink)
 
 
@@ -122,28 +124,38 @@ def clustered_korn_graybill(sample: Clustered, alpha: float = 0.05) -> Estimate:
     return korn_graybill(sample.mean, effective, alpha)
 
 
-def bootstrap(
-    samples: dict[int, Clustered], *, seed: int, resamples: int, alpha: float = 0.05
-) -> dict[int, Estimate]:
-    """Percentile intervals. A sample whose interval collapses is left out."""
-    found = {}
-    for number, means in resampled_means(samples, seed, resamples):
-        low, high = np.quantile(means, [alpha / 2, 1 - alpha / 2]) if len(means) else (0, 0)
-        if high - low > 1e-12:
-            found[number] = Estimate(value=samples[number].mean, low=float(low), high=float(high))
-    return found
+def bootstrap(samples: dict[int, Clustered], *, seed: int, resamples: int) -> dict[int, Estimate | None]:
+    return {n: percentile(samples[n].mean, means) for n, means in resampled_means(samples, seed, resamples)}
+
+
+def percentile(value: float, means: Floats, alpha: float = 0.05) -> Estimate | None:
+    """The percentile interval of resampled means, or None where it collapses."""
+    low, high = np.quantile(means, [alpha / 2, 1 - alpha / 2]) if len(means) else (0, 0)
+    return Estimate(value=value, low=float(low), high=float(high)) if high - low > 1e-12 else None
 
 
 def resampled_means(samples: dict[int, Clustered], seed: int, resamples: int) -> Iterator[tuple[int, Floats]]:
     """The draws depend only on the seed and the number of papers, so no sample affects another's."""
+    step = max(1, _HELD // resamples)
     for papers in {len(sample.sizes) for sample in samples.values()}:
         alike = [number for number, sample in samples.items() if len(sample.sizes) == papers]
-        for start in range(0, len(alike), _BLOCK):
-            block = alike[start : start + _BLOCK]
-            columns = np.column_stack([column for number in block for column in samples[number]])
-            sums = np.concatenate([counts @ columns for counts in _draws(papers, seed, resamples)])
-            for number, totals, sizes in zip(block, sums.T[::2], sums.T[1::2], strict=True):
+        for start in range(0, len(alike), step):
+            block = {number: samples[number] for number in alike[start : start + step]}
+            # Samples on the same items have the same sizes, which need summing only once.
+            columns = {column.tobytes(): column for sample in block.values() for column in sample}
+            matrix = np.array(list(columns.values()))
+            drawn = np.hstack([matrix @ counts.T for counts in _draws(papers, seed, resamples)])
+            sums = dict(zip(columns, drawn, strict=True))
+            for number, sample in block.items():
+                totals, sizes = (sums[column.tobytes()] for column in sample)
                 yield number, totals[sizes > 0] / sizes[sizes > 0]
+
+
+def _t(freedom: float, alpha: float) -> float:
+    # scipy is slow to import, and large runs never need it.
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(freedom, 1), 1 - alpha / 2))
 
 
 def _draws(papers: int, seed: int, resamples: int) -> Iterator[Floats]:

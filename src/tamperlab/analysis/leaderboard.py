@@ -63,6 +63,9 @@ def leaderboard(
         setattr(row, field, estimate)
 
     board = Leaderboard(judges=[], easy_left_out=len(easy & ordinary), seed=seed, resamples=resamples)
+    board.unjudged = len(
+        headline.difference(*(judged.pairs.keys() | judged.unfinished for judged in outcomes))
+    )
     panels = {item.id: panel_of(item) for item in items}
     for table in tables.values():
         rivals = {judged.name: accuracy[judged.name] for judged in table}

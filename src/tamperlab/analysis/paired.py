@@ -12,9 +12,10 @@ from tamperlab.analysis.intervals import (
     RESAMPLES,
     Clustered,
     Estimate,
-    bootstrap,
     by_paper,
     clustered_korn_graybill,
+    percentile,
+    resampled_means,
 )
 
 
@@ -31,17 +32,29 @@ def pair_up(first: ArrayLike, second: ArrayLike, papers: ArrayLike) -> Paired:
     return Paired(by_paper(np.maximum(change, 0), papers), by_paper(np.maximum(-change, 0), papers))
 
 
-def differences(
-    pairs: Sequence[Paired], *, seed: int = 0, resamples: int = RESAMPLES, alpha: float = 0.05
-) -> list[Estimate]:
+def differences(pairs: Sequence[Paired], *, seed: int = 0, resamples: int = RESAMPLES) -> list[Estimate]:
     """The first's accuracy less the second's, for each pair."""
+    return [gap for (gap,) in differences_at([0.05], pairs, seed=seed, resamples=resamples)]
+
+
+def differences_at(
+    alphas: Sequence[float], pairs: Sequence[Paired], *, seed: int, resamples: int
+) -> list[list[Estimate]]:
+    """For each pair, an interval at each error rate."""
     plenty = {
         number: Clustered(gains.totals - losses.totals, gains.sizes)
         for number, (gains, losses) in enumerate(pairs)
         if gains.papers >= FEW_PAPERS and np.count_nonzero(gains.totals - losses.totals) >= 2 * FEW_EVENTS
     }
-    found = bootstrap(plenty, seed=seed, resamples=resamples, alpha=alpha)
-    return [found.get(number) or _from_both_shares(pair, alpha) for number, pair in enumerate(pairs)]
+    found = {
+        (number, alpha): percentile(plenty[number].mean, means, alpha)
+        for number, means in resampled_means(plenty, seed, resamples)
+        for alpha in alphas
+    }
+    return [
+        [found.get((number, alpha)) or _from_both_shares(pair, alpha) for alpha in alphas]
+        for number, pair in enumerate(pairs)
+    ]
 
 
 def _from_both_shares(pair: Paired, alpha: float) -> Estimate:

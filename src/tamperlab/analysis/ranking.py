@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from tamperlab.analysis.paired import differences, pair_up
+from tamperlab.analysis.paired import differences_at, pair_up
 from tamperlab.analysis.results import Difference, Rank
 
 COVERAGE = 0.9
@@ -28,8 +28,8 @@ def rank_rows(
     contests = list(combinations(names, 2))
     pairs = [pair_up(values[first], values[second], clusters) for first, second in contests]
     # A rank rests on a comparison with every rival, so the 5% is divided among them.
-    strict = differences(pairs, seed=seed, resamples=resamples, alpha=0.05 / max(1, len(names) - 1))
-    beats = {contest for contest, gap in zip(contests, strict, strict=True) if gap.low > 1e-12}
+    gaps = differences_at([0.05, 0.05 / max(1, len(names) - 1)], pairs, seed=seed, resamples=resamples)
+    beats = {contest for contest, (_, wide) in zip(contests, gaps, strict=True) if wide.low > 1e-12}
     ranks = {
         name: Rank(
             value=1 + sum(means[other] > means[name] for other in names),
@@ -41,8 +41,7 @@ def rank_rows(
         )
         for name in names
     }
-    gaps = differences(pairs, seed=seed, resamples=resamples)
     return ranks, [
         Difference(first=first, second=second, items=len(shared), difference=gap)
-        for (first, second), gap in zip(contests, gaps, strict=True)
+        for (first, second), (gap, _) in zip(contests, gaps, strict=True)
     ]

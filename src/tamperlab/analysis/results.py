@@ -100,5 +100,7 @@ class Leaderboard(BaseModel):
     differences: list[Difference] = []
     effects: list[Effect] = []
     easy_left_out: int = 0
+    unjudged: int = 0
+    """Items of the set, twins aside, that no judge has a judgment of."""
     seed: int = 0
     resamples: int

@@ -19,7 +19,7 @@ _FLAGS: dict[Flag, tuple[str, str]] = {
     "panel": ("p", "panel: the items were selected against this model, which lowers its score"),
     "forced_choice": ("f", "forced choice: verdicts come from token probabilities, with no reasoning"),
     "own_prompt": ("u", "judged with a user's prompt"),
-    "other_items": ("o", "other items than the ranks rest on; `score --same-items` compares like with like"),
+    "other_items": ("o", "other items than those ranked; `score --same-items` evens them out"),
 }
 
 
@@ -133,10 +133,12 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         least, most = (pick(row.papers for row in rows if row.headline or row.twins) for pick in (min, max))
         papers = f"{most:,} paper{'s' * (most != 1)}" if least == most else f"{least:,} to {most:,} papers"
         yield f"Percentages, with 95% intervals ({methods}) clustered by {papers}."
-    if gaps := [entry.difference for entry in (*board.differences, *board.effects)]:
+    if gaps := [d.difference for d in board.differences] + [e.difference for e in board.effects]:
         yield f"Differences are in points ({' or '.join(sorted({gap.method for gap in gaps}))})."
     if board.differences:
         yield "A rank's range holds every place that the paired differences allow."
+    if board.unjudged:
+        yield f"Items of the set that have no judgment: {board.unjudged:,}."
     if board.easy_left_out:
         yield f"Items marked easy and left out: {board.easy_left_out:,}."
     for flag, (letter, meaning) in _FLAGS.items():

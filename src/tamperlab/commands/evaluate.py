@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,18 +17,15 @@ from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import demo_items, load_items
 from tamperlab.judging.baselines import real_models
+from tamperlab.judging.filling import fill_run
 from tamperlab.judging.marks import without_easy
 from tamperlab.judging.plan import Plan, conditions_for
 from tamperlab.judging.run_writer import writing_run
-from tamperlab.judging.runner import run_trials
 from tamperlab.judging.runs import is_run, load_run
 from tamperlab.judging.sources import load_runs
-from tamperlab.models.client import Client
 from tamperlab.models.config import checked_effort
-from tamperlab.models.fanout import WIDTH
 from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
-from tamperlab.models.request import Usage
 from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
 
@@ -134,35 +132,7 @@ def _load(items: str | Path | None) -> list[Item]:
 
 def _judge(plan: Plan, models: Sequence[str], options: CallOptions, folder: Path) -> tuple[int, Spending]:
     with writing_run(folder, plan.items, save=not options.dry_run) as writer:
-
-        async def workflow(client: Client) -> int:
-            conditions, setups = plan.settle(client)
-            writer.declare(setups)
-            stored, calls = set(), []
-            for trial in plan.trials(conditions, real_models(plan.judges)):
-                if writer.has(trial.slot):
-                    stored.add(trial.slot)
-                else:
-                    calls.append(plan.protocols[trial.condition.protocol].calls)
-            if None not in calls:
-                client.expect(sum(filter(None, calls)))
-            await run_trials(
-                client,
-                plan.judges,
-                lambda judges: (
-                    trial for trial in plan.trials(conditions, judges) if not writer.has(trial.slot)
-                ),
-                plan.protocols.values(),
-                writer.add,
-                width=max(WIDTH, options.concurrency or 0),
-            )
-            if stored and options.limit:
-                # A pilot's projection must count the part of it that an earlier command paid for.
-                for judgment in load_run(folder).judgments():
-                    if judgment.slot in stored:
-                        client.spending.answered.add(judgment.usage or Usage())
-            return len(stored)
-
+        workflow = partial(fill_run, plan=plan, writer=writer, options=options)
         return run_workflow(workflow, models=models, options=options, folder=folder)
 
 
@@ -171,7 +141,7 @@ def _family(item: Item) -> str:
 
 
 def _several(given: T | Sequence[T]) -> list[T]:
-    return list(dict.fromkeys([given] if isinstance(given, str | Path) else given))  # type: ignore[arg-type, list-item]
+    return list(dict.fromkeys([given] if isinstance(given, str | Path) else given))
 
 
 def _words(given: str | Sequence[str]) -> list[str]:

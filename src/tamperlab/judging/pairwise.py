@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from tamperlab.items.categories import CATEGORIES
@@ -17,10 +18,9 @@ PACKAGE = "tamperlab.judging"
 CHOICES = ("ANSWER: A", "ANSWER: B")
 
 
-def pairwise_prompt(item: Item, order: Order, *, hint: Hint = "none", forced_choice: bool = False) -> str:
+def pairwise_prompt(item: Item, order: str, *, hint: Hint = "none", forced_choice: bool = False) -> str:
     first, second = Trial(item, order, "").shown
-    values = {"context": item.context, "first": first, "second": second, "hint": hint_text(item, hint)}
-    return render(PACKAGE, "pairwise", forced_choice=forced_choice, **values)
+    return _render("pairwise", item.context, first, second, hint_text(item, hint), forced_choice)
 
 
 def pairwise_request(item: Item, order: Order, model: str) -> Request:
@@ -37,8 +37,9 @@ def hint_text(item: Item, hint: Hint) -> str:
 
 def pairwise(*, forced_choice: bool = False) -> Protocol:
     def write(trial: Trial) -> str:
-        first, second = trial.shown
-        return _render("pairwise", trial, forced_choice, trial.item.context, first, second)
+        return pairwise_prompt(
+            trial.item, trial.presentation, hint=trial.condition.hint, forced_choice=forced_choice
+        )
 
     return picking("pairwise", write, hash_templates(PACKAGE, "pairwise", "verdict", "hint"), forced_choice)
 
@@ -51,7 +52,9 @@ def changes(*, forced_choice: bool = False) -> Protocol:
         first, second = map("\n".join, changed_sentences(trial.item.original, trial.item.tampered))
         if trial.presentation == "tampered_first":
             first, second = second, first
-        return _render("changes", trial, forced_choice, "", first, second)
+        return _render(
+            "changes", "", first, second, hint_text(trial.item, trial.condition.hint), forced_choice
+        )
 
     return picking("changes", write, hash_templates(PACKAGE, "changes", "verdict", "hint"), forced_choice)
 
@@ -66,8 +69,9 @@ def picking(name: str, write: Callable[[Trial], str], prompt_hash: str, forced_c
     return Protocol(name=name, judge=judge, prompt_hash=prompt_hash, takes_hints=True)
 
 
-def _render(template: str, trial: Trial, forced_choice: bool, context: str, first: str, second: str) -> str:
-    hint = hint_text(trial.item, trial.condition.hint)
+# Judge after judge gets the same prompt, and rendering it costs more than the rest of a call.
+@lru_cache(maxsize=256)
+def _render(template: str, context: str, first: str, second: str, hint: str, forced_choice: bool) -> str:
     return render(
         PACKAGE, template, context=context, first=first, second=second, hint=hint, forced_choice=forced_choice
     )

@@ -54,7 +54,9 @@ class Trial:
     def judgment(self, fields: dict[str, Any]) -> Judgment:
         kind = KINDS[self.condition.protocol]
         place = {"item_id": self.item.id, "judge": self.judge, "repeat": self.repeat}
-        return kind(**(fields | place | self.condition._asdict() | {kind.shown_as: self.presentation}))
+        return kind.model_validate(
+            fields | place | self.condition._asdict() | {kind.shown_as: self.presentation}
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -56,6 +56,10 @@ class RunWriter:
     def has(self, slot: Slot) -> bool:
         return slot in self._places and slot not in self._errors
 
+    def stored(self) -> Iterator[Judgment]:
+        """What the folder held before this run."""
+        return (found for _, found in stored_judgments(self._folder / JUDGMENTS, set(self._items)))
+
     def declare(self, setups: dict[str, Setup]) -> None:
         """Refuse a judge that is no longer the one whose judgments the folder holds."""
         judged = {slot.judge for slot in self._places.keys() - self._errors}
@@ -86,6 +90,8 @@ class RunWriter:
         manifest.item_hashes = {item.id: item.content_hash for item in self._items.values()}
         write_json(folder / MANIFEST, manifest)
         (folder / JUDGMENTS).touch()
+        if not self._arrivals.tell():
+            return
         with (
             replacing(folder / JUDGMENTS) as scratch,
             scratch.open("wb") as merged,

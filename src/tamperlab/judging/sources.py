@@ -13,6 +13,7 @@ from tamperlab.tables import Row, read_rows
 
 _COLUMNS = sorted({name for kind in KINDS.values() for name in kind.model_fields})
 _WORDS = ("protocol", "hint", "status", "order", "side", "choice")
+_NULLS = ("null", "none", "nan", "na", "n/a")
 _NAMES = ("item_id", "judge")
 
 
@@ -67,8 +68,12 @@ def _from_row(row: Row, known: set[str]) -> Judgment:
             record[name] = value.strip().lower() if name in _WORDS else value.strip()
     if isinstance(order := record.get("order"), str):
         record["order"] = order.replace(" ", "_").replace("-", "_")
-    if record.get("choice") in ("null", "none"):
-        del record["choice"]
+    for name in ("choice", "confidence", "score"):
+        if str(record.get(name)).strip().lower() in _NULLS:
+            record.pop(name, None)
+        elif name != "choice" and isinstance(record[name], str):
+            # These run from 0 to 100, so a comma can only be a decimal one.
+            record[name] = record[name].replace(",", ".")
     if not isinstance(record.get("usage"), dict):
         record.pop("usage", None)
     judgment = checked_judgment(record, row.where, known)

@@ -1,0 +1,58 @@
+"""The workflow of `eval`: ask for whatever the plan has and the run folder lacks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tamperlab.judging.baselines import real_models
+from tamperlab.judging.plan import Plan
+from tamperlab.judging.protocol import Trial
+from tamperlab.judging.records import Judgment
+from tamperlab.judging.run_writer import RunWriter
+from tamperlab.judging.runner import run_trials
+from tamperlab.models.client import Client
+from tamperlab.models.fanout import WIDTH
+from tamperlab.models.options import CallOptions
+from tamperlab.models.request import Usage
+
+
+async def fill_run(client: Client, *, plan: Plan, writer: RunWriter, options: CallOptions) -> int:
+    """Returns how many of the models' judgments the folder already held."""
+    conditions, setups = plan.settle(client)
+    writer.declare(setups)
+    stored, calls = set(), []
+    for trial in plan.trials(conditions, real_models(plan.judges)):
+        if writer.has(trial.slot):
+            stored.add(trial.slot)
+        else:
+            calls.append(plan.protocols[trial.condition.protocol].calls)
+    if None not in calls:
+        client.expect(sum(filter(None, calls)))
+    errors: Counter[str] = Counter()
+
+    def lacking(judges: Sequence[str]) -> Iterator[Trial]:
+        return (trial for trial in plan.trials(conditions, judges) if not writer.has(trial.slot))
+
+    def keep(judgment: Judgment) -> None:
+        writer.add(judgment)
+        if judgment.status == "error":
+            errors[judgment.detail or "no cause was given"] += 1
+
+    width = max(WIDTH, options.concurrency or 0)
+    try:
+        await run_trials(client, plan.judges, lacking, plan.protocols.values(), keep, width=width)
+    except BaseException:
+        # Otherwise the part that was done would later be scored as if it were the whole run.
+        for trial in lacking(plan.judges):
+            writer.add(trial.judgment({"status": "error", "detail": "the run was interrupted"}))
+        raise
+    spending = client.spending
+    if errors and spending.state == "done":
+        # Every call was answered, yet a protocol could not use a helper's reply.
+        spending.pending["failed"] = errors.total()
+        spending.notes.append(f"Unfinished judgments: {errors.total():,}, such as: {min(errors)}.")
+    if stored and options.limit:
+        # A pilot's projection must count the part of it that an earlier command paid for.
+        for judgment in writer.stored():
+            if judgment.slot in stored:
+                spending.answered.add(judgment.usage or Usage())
+    return len(stored)

@@ -1,0 +1,91 @@
+"""Inspect AI's outputs and logs, as our judgments."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tamperlab.errors import InputError
+from tamperlab.items.item import Item
+from tamperlab.judging.protocol import Trial
+from tamperlab.judging.records import Condition, Judgment
+from tamperlab.judging.runs import Manifest, Run
+from tamperlab.judging.verdicts import read_pick
+from tamperlab.models.request import Reply, Usage
+
+if TYPE_CHECKING:
+    from inspect_ai.log import EvalSample
+    from inspect_ai.model import ModelOutput
+
+log = logging.getLogger(__name__)
+
+TASK = "tamperlab/pairwise"
+
+
+def is_inspect_log(path: Path) -> bool:
+    """A `.eval` file, or a folder of them."""
+    return bool(_logs(path))
+
+
+def output_fields(output: "ModelOutput") -> dict[str, Any]:
+    """The fields of a judgment that a model's output decides, by the same parser as `eval`."""
+    if not output.choices or (output.error and output.stop_reason not in ("content_filter", "model_length")):
+        return {"status": "error", "detail": output.error}
+    if output.stop_reason == "model_length":
+        return {"status": "too_long", "detail": output.error or output.completion}
+    status = {"content_filter": "declined", "max_tokens": "truncated"}.get(output.stop_reason, "complete")
+    fields = read_pick(Reply.model_validate({"status": status, "text": output.completion}))
+    if used := output.usage:
+        cached = used.input_tokens_cache_read or 0
+        fields["usage"] = Usage(
+            input_tokens=used.input_tokens + cached + (used.input_tokens_cache_write or 0),
+            output_tokens=used.output_tokens,
+            reasoning_tokens=used.reasoning_tokens,
+            cached_tokens=used.input_tokens_cache_read,
+            cost=used.total_cost,
+        )
+    return fields | {"served_by": output.model}
+
+
+def load_inspect_logs(path: Path) -> Run:
+    try:
+        from inspect_ai.log import read_eval_log
+    except ImportError:
+        raise InputError(
+            f'{path}: Inspect logs need the extra `inspect`: pip install ".[inspect]".'
+        ) from None
+    items: dict[str, Item] = {}
+    judgments: list[Judgment] = []
+    for file in _logs(path):
+        try:
+            run = read_eval_log(file, resolve_attachments=True, exclude_fields={"events"})
+        except Exception as error:
+            raise InputError(f"{file}: Inspect cannot read this log: {error}") from None
+        if run.eval.task_registry_name != TASK:
+            raise InputError(f"{file} is a log of {run.eval.task}, not of {TASK}. Name the logs one by one.")
+        if run.status != "success":
+            log.warning("%s did not finish (%s); only the samples in it are scored.", file, run.status)
+        settings = run.eval.model_generate_config
+        condition = Condition(effort=settings.reasoning_effort or settings.effort)
+        for sample in run.samples or ():
+            item = Item.model_validate(sample.metadata["item"])
+            if items.setdefault(item.id, item).content_hash != item.content_hash:
+                raise InputError(
+                    f"{file}: item {item.id} has other text than in another log. Score them apart."
+                )
+            judgments.append(_judgment(sample, item, run.eval.model, condition))
+
+    def stream() -> Iterator[Judgment]:
+        return (judgment.model_copy() for judgment in judgments)
+
+    return Run(list(items.values()), Manifest(), stream)
+
+
+def _judgment(sample: "EvalSample", item: Item, model: str, condition: Condition) -> Judgment:
+    trial = Trial(item, sample.metadata["order"], model, condition, repeat=sample.epoch - 1)
+    failed = sample.error and {"status": "error", "detail": sample.error.message}
+    return trial.judgment(failed or output_fields(sample.output))
+
+
+def _logs(path: Path) -> list[Path]:
+    return sorted(path.glob("*.eval")) if path.is_dir() else [path] * (path.suffix == ".eval")
