@@ -101,12 +101,15 @@ def _read(path: Path, main: str | None, shown: str | Path) -> tuple[_Content, li
             name = re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)
             source, names = open_around(path, name, opened), [name]
         content = _content(source, names)
+        if not isinstance(opened, Source) and any("is outside" in warning for warning in source.warnings):
+            source.warn("to follow ../, give the folder above, and name this file with --main")
         if len(content.text.encode(errors="replace")) > MAX_TEXT_BYTES:
             raise InputError(
                 "its text is over the limit of 5 MB. Remove the data or listings that it includes."
             )
         if not content.text:
-            causes = "".join(f" ({warning})" for warning in list(source.warnings)[:3])
+            warnings = list(source.warnings)
+            causes = "".join(f" ({warning})" for warning in dict.fromkeys(warnings[:1] + warnings[-1:]))
             raise InputError(
                 f"{content.main} has no text{causes}. Give the paper's full source, or a PDF with text."
             )

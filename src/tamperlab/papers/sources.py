@@ -86,9 +86,9 @@ class _OnDisk(Source):
 
     def find(self, paths: Iterable[str]) -> str | None:
         names = [posixpath.normpath(path) for path in paths]
-        for name in names:
+        for name in set(names).difference(self._listed):
             # Unlike Path.is_file, this is false for a name that is too long or holds a null.
-            if name not in self._listed and not leaves_folder(name) and os.path.isfile(self._root / name):  # noqa: PTH113
+            if not leaves_folder(name) and os.path.isfile(f"{self._root}/{name}"):  # noqa: PTH113
                 if (self._root / name).resolve().is_relative_to(self._root):
                     self._listed[name] = (self._root / name).read_bytes
                 else:

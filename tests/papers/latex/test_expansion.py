@@ -156,7 +156,7 @@ def test_a_title_and_an_abstract_in_the_preamble_are_kept(read):
 @pytest.mark.parametrize(
     "block",
     [
-        r"\author{Author One\thanks{Equal, and so on} \\ Some Place \And Auth\"or Two$^{1,2}$ \\ Other Place}",
+        r"\author{Author One\thanks{Equal, and so on} \\ Some Place \And Auth\"or Two$^{1,2}$ \\ A Place}",
         r"\author{Author One$^1$, Auth\"{o}r Two\textsuperscript{2} \\ $^1$A University, A Town}",
         r"\author[1]{Author One}\author[2]{Authör Two}",
         r"\icmlauthor{Author One}{a}\icmlauthor{Auth{\"o}r Two}{b}",

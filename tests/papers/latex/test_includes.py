@@ -58,7 +58,8 @@ def test_nothing_outside_the_papers_folder_is_read(write, tmp_path, target):
     (folder / "linked").symlink_to(secret.parent)
     paper = load_paper(folder if target == "folder" else folder / "main.tex")
     assert paper.text == "Text"
-    assert len(paper.warnings) == 4 and all("outside" in warning for warning in paper.warnings)
+    assert sum("outside" in warning for warning in paper.warnings) == 4
+    assert ("--main" in paper.warnings[-1]) == (target == "file")
 
 
 def test_a_linked_folder_inside_the_paper_is_followed(write):

@@ -14,6 +14,7 @@ _LABEL_OPTION = re.compile(
 _REFERENCE_LISTS = ("\\begin{thebibliography}", "\\begin{CSLReferences}", "\\begin{mcitethebibliography}")
 _SPARE_BRACES = re.compile(r"(?<![\w^}\]*\\])\{(\\(?:bm|boldsymbol|math[a-z]+)\{[^{}]*+\})\}")
 _MARKS = {"\\ding{51}": "✓", "\\ding{52}": "✓", "\\ding{55}": "✗", "\\ding{56}": "✗"}
+_AXIS = re.compile(r"\\begin\{(?:\w*axis|groupplot)\}")
 _NODE = re.compile(r"\bnode\b")
 _CHECKLIST_GUIDELINES = re.compile(
     r"\\item ?\[\] ?Guidelines:\s*\\begin\{itemize\}(?:(?!\\begin\{|\\end\{).)*+\\end\{itemize\}\n?",
@@ -27,7 +28,9 @@ def tidy(tokens: Tokens, warn: Callable[[str], None]) -> str:
     kept: Tokens = []
     while stream.rest:
         token = stream.rest.pop()
-        if token == "\\begin{tikzpicture}":
+        if token[0] != "\\":
+            kept.append(token)
+        elif token == "\\begin{tikzpicture}":
             kept += _drawing_content(stream)
         elif token in _REFERENCE_LISTS:
             references = _environment(token, stream)
@@ -96,7 +99,7 @@ def _digest(drawing: Stream) -> Tokens:
         elif token in ("\\addlegendentry", "\\legend", "\\pgfplotstableread"):
             drawing.optional()
             kept += [token, "{", *drawing.argument(), "}", "\n"]
-        elif token == "\\nextgroupplot" or re.fullmatch(r"\\begin\{(?:\w*axis|groupplot)\}", token):
+        elif token == "\\nextgroupplot" or _AXIS.fullmatch(token):
             labels = ", ".join(_LABEL_OPTION.findall(join(drawing.optional() or [])))
             kept.append(f"[axis: {labels}]\n" if labels else "\n" if "{groupplot}" in token else "[axis]\n")
         elif token == "[":

@@ -156,7 +156,7 @@ class Stream:
         return "".join(self.argument()).strip()
 
     def until(self, end: str) -> Tokens | None:
-        """Read past `end` outside braces and give what preceded it. If it never comes, None; nothing is read."""
+        """Read past `end` outside braces and give what preceded it; or None, unread, if it never comes."""
         rest, depth, in_text = self.rest, 0, end[0] not in "\\{}[]"
         taken: Tokens = []
         while rest and depth >= 0:

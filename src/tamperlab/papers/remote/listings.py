@@ -112,7 +112,7 @@ def venue_and_year(text: str) -> tuple[str | None, int | None]:
     if found := _VENUE_AND_YEAR.search(text):
         name = found[1].upper() if found[1].islower() else found[1]
         return "NeurIPS" if name in ("NIPS", "NEURIPS") else name, int(found[2])
-    return (None, int(text)) if re.fullmatch(r"[0-9]{4}", text) else (text or None, None)
+    return (None, int(text[:4])) if re.fullmatch(r"[0-9]{4}(?:\.0)?", text) else (text or None, None)
 
 
 def _names(authors: Any) -> tuple[str, ...]:
