@@ -63,7 +63,8 @@ def test_real_lists_give_their_tiers_and_venue(shared_data, name, tiers, venue):
 
 
 def test_a_list_saved_from_a_spreadsheet_reads_like_a_clean_one(write):
-    rows = 'Accepted papers\n\nTITLE;Authors;Decision;Year\n;;;\n A  Title ;"Author One, Author Two";ORAL;2025.0\n'
+    rows = "Accepted papers\n\nTITLE;Authors;Decision;Year\n;;;\n"
+    rows += ' A  Title ;"Author One, Author Two";ORAL;2025.0\n'
     listing = Listing("A Title", ("Author One", "Author Two"), tier="oral", year=2025)
     assert read_list(write({"list.csv": rows}) / "list.csv") == [listing]
 

@@ -8,9 +8,9 @@ _LAYOUT = {
     "": """centering raggedright raggedleft noindent indent hfill vfill hfil newpage clearpage cleardoublepage
         smallskip medskip bigskip tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge
         selectfont sffamily rmfamily normalfont maketitle tableofcontents makeatletter makeatother relax
-        protect xspace unskip ignorespaces sloppy onecolumn FloatBarrier phantomsection allowbreak displaystyle
-        textstyle nonumber notag tightlist arraybackslash strut leavevmode endfirsthead endhead endfoot
-        endlastfoot balance hrule nobreak long noexpand @ / - ! begingroup endgroup""",
+        protect xspace unskip ignorespaces sloppy onecolumn FloatBarrier phantomsection allowbreak
+        displaystyle textstyle nonumber notag tightlist arraybackslash strut leavevmode endfirsthead
+        endhead endfoot endlastfoot balance hrule nobreak long noexpand @ / - ! begingroup endgroup""",
     "[": """pagebreak nopagebreak printbibliography addlinespace toprule bottomrule startcontents
         allowdisplaybreaks""",
     "=": "vskip hskip kern looseness tabcolsep itemsep parskip parindent baselineskip",
@@ -87,7 +87,8 @@ STRUCTURE = frozenset(
 STANDARD = frozenset(
     commands(
         """bf it rm sc sf tt em cal textsc texttt textrm textsf mathbf mathrm mathcal mathbb bm ldots dots
-        cdots le ge leq geq frac sqrt log ln exp sin cos tan tanh min max arg sum prod lim sup inf det Pr num SI"""
+        cdots le ge leq geq frac sqrt log ln exp sin cos tan tanh min max arg sum prod lim sup inf det Pr
+        num SI"""
     )
 )
 
