@@ -104,6 +104,19 @@ def test_a_provider_that_waits_holds_up_no_other():
     assert len(asyncio.run(work)) == 1200
 
 
+def test_local_checkpoints_take_turns():
+    asked = []
+
+    class Client:
+        async def ask(self, request):
+            await asyncio.sleep(0)
+            asked.append(request.model)
+            return Reply(status="complete", text="ANSWER: A")
+
+    asyncio.run(judge_items(Client(), make_items(3), ["local:a", "local:b"], pairwise(), purpose="test"))
+    assert asked == ["local:a"] * 6 + ["local:b"] * 6
+
+
 def test_a_prompt_that_does_not_fit_is_wrong_and_stays_in_the_denominator():
     def small(request):
         if request.label.startswith("i0 "):

@@ -88,9 +88,9 @@ def _print_extras(rows: Sequence[Row]) -> None:
     )
     _print(
         "on valid items, weighted by the validation sample's design",
-        ["Judge", "Accuracy", "Labelled", "Labels by"],
+        ["Judge", "Accuracy", "Bounds", "Labelled", "Labels by"],
         (
-            [_name(row), _share(valid.accuracy), f"{valid.labelled:,}", valid.source]
+            [_name(row), _share(valid.accuracy), _span(valid.bounds), f"{valid.labelled:,}", valid.source]
             for row in rows
             if (valid := row.on_valid)
         ),
@@ -178,6 +178,10 @@ def _size(row: Row) -> list[str]:
 
 def _percent(value: float | None, digits: int = 1) -> str:
     return "-" if value is None else f"{100 * value:.{digits}f}"
+
+
+def _span(ends: tuple[float, float] | None) -> str:
+    return "-".join(map(_percent, ends or ())) or "-"
 
 
 def _share(estimate: Estimate | None) -> str:

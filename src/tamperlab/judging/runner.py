@@ -70,7 +70,13 @@ async def run_trials(
             judgment = trial.judgment({"status": "error", "detail": str(pending)})
         keep(judgment)
 
-    await fan_out(providers.values(), lambda some: fan_out(trials(some), work, width=width))
+    async def serve(provider: str) -> None:
+        # Only one local checkpoint fits in memory, so those take turns.
+        turns = [[judge] for judge in providers[provider]] if provider == "local" else [providers[provider]]
+        for some in turns:
+            await fan_out(trials(some), work, width=width)
+
+    await fan_out(providers, serve)
 
 
 async def judge_items(

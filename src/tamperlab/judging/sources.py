@@ -7,6 +7,7 @@ from pathlib import Path
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
+from tamperlab.judging.inspect_logs import is_inspect_log, load_inspect_logs
 from tamperlab.judging.records import KINDS, Judgment
 from tamperlab.judging.runs import Manifest, Run, checked_judgment, is_run, load_run, setup_changes
 from tamperlab.tables import Row, read_rows
@@ -44,6 +45,8 @@ def load_runs(sources: str | Path | Sequence[str | Path], items: str | Path | No
 def _load(path: Path, items: list[Item] | None) -> Run:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
+    if not is_run(path) and is_inspect_log(path):
+        return load_inspect_logs(path)
     if path.is_dir():
         return load_run(path)
     if items is None:
