@@ -1,6 +1,5 @@
 """`build`: papers to items."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +20,7 @@ from tamperlab.models.config import load_config
 from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
+from tamperlab.models.transports.cluster import Compute, computing
 from tamperlab.models.workflow import run_workflow
 from tamperlab.papers.paper import Paper
 from tamperlab.papers.reading import find_papers, load_paper, paper_id
@@ -89,13 +89,14 @@ def build_items(
     frugal = options.max_cost is not None and not (options.batch or options.dry_run)
 
     async def workflow(client: Client) -> list[Journal]:
-        return await build_in_cohorts(
-            chosen,
-            lambda path: _build_paper(path, client, recipe, options.dry_run),
-            recipe,
-            target=target,
-            largest=COHORT_UNDER_BUDGET if frugal else None,
-        )
+        with computing(options.scheduler) as compute:
+            return await build_in_cohorts(
+                chosen,
+                lambda path: _build_paper(path, compute, client, recipe, options.dry_run),
+                recipe,
+                target=target,
+                largest=COHORT_UNDER_BUDGET if frugal else None,
+            )
 
     journals, spending = run_workflow(workflow, models=recipe.models, options=options, folder=folder.path)
     unread = [step for journal in journals for step in journal.steps if step.gate == "unreadable paper"]
@@ -132,11 +133,13 @@ def checked_recipe(**settings: object) -> Recipe:
     return recipe
 
 
-async def _build_paper(path: Path, client: Client, recipe: Recipe, dry_run: bool) -> Journal:
+async def _build_paper(
+    path: Path, compute: Compute, client: Client, recipe: Recipe, dry_run: bool
+) -> Journal:
     read: list[Paper] = []
 
     async def read_paper() -> Paper:
-        read.append(await asyncio.to_thread(load_paper, path))
+        read.append(await compute(load_paper, path.absolute()))
         if warnings := read[0].warnings:
             more = f" (`tamperlab read` shows {len(warnings) - 1} more)" if len(warnings) > 1 else ""
             log.warning("%s: %s%s", read[0].id, warnings[0], more)

@@ -1,0 +1,179 @@
+"""`--scheduler`: calls made on the workers of a Dask cluster, with the workers' own credentials.
+
+A call goes straight to a worker and is no Dask task, since Dask would repeat a lost task by itself, outside the
+client's limits and budget. A lost call comes back as a passing failure, like any other.
+"""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import Any
+from uuid import uuid4
+
+from tamperlab.errors import InputError, TamperlabError
+from tamperlab.models.request import Reply, Request
+from tamperlab.models.transports.base import Failure, ModelSpec, Transport
+from tamperlab.models.transports.registry import open_transport
+
+Compute = Callable[..., Awaitable[Any]]
+
+MOST_IN_FLIGHT = 1024
+SECONDS_TO_CONNECT = 10
+SECONDS_FOR_A_WORKER = 600
+SECONDS_BETWEEN_ROLL_CALLS = 2
+
+
+def connect(address: str) -> Any:
+    """A Dask client, once the cluster has a worker."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError('--scheduler needs the extra `dask`: pip install ".[dask]" in the clone.') from None
+    library: Any = distributed
+    try:
+        client = library.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--scheduler {address}: no Dask scheduler answers ({error}).") from None
+    try:
+        client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
+    except TimeoutError:
+        client.close()
+        raise TamperlabError(f"No worker joined {address} in {SECONDS_FOR_A_WORKER} s.") from None
+    return client
+
+
+@contextmanager
+def computing(address: str | None) -> Iterator[Compute]:
+    """Runs work that costs no money, and that Dask may therefore repeat: on the cluster, or else here."""
+    # One thread, since the PDF library is not safe in several.
+    with ThreadPoolExecutor(1) if address is None else connect(address) as place:
+        pool = place if address is None else place.get_executor(pure=False)
+        yield partial(asyncio.get_running_loop().run_in_executor, pool)
+
+
+class ClusterTransport(Transport):
+    def __init__(self, spec: ModelSpec, address: str) -> None:
+        super().__init__(spec)
+        self._here = open_transport(spec)
+        self._address = address
+        self._id = uuid4().hex
+        self._threads = ThreadPoolExecutor(MOST_IN_FLIGHT, thread_name_prefix="cluster")
+        self._load: Counter[str] = Counter()
+        self._workers: list[str] = []
+        self._roll_called = 0.0
+        self.free = self._here.free
+        # A provider's limit is the same for a cluster; each worker adds room for a local model.
+        self.concurrency = self._here.concurrency * (len(self._present()) if self.free else 1)
+
+    def check(self) -> None:
+        self._everywhere("check")
+
+    def weights(self) -> str:
+        return self._weights
+
+    def prepare(self, request: Request) -> Request:
+        return self._here.prepare(request)
+
+    async def send(self, request: Request) -> Reply:
+        workers = self._present()
+        if not workers:
+            raise Failure("unreachable", f"the cluster at {self._address} has no worker", retry_after=5)
+        worker = min(workers, key=lambda address: self._load[address])
+        self._load[worker] += 1
+        try:
+            outcome = await asyncio.get_running_loop().run_in_executor(
+                self._threads, self._on, worker, request
+            )
+        except (OSError, KeyError) as error:
+            self._roll_called = 0
+            raise Failure("passing", f"the worker at {worker} was lost: {error}") from None
+        finally:
+            self._load[worker] -= 1
+        if isinstance(outcome, Reply):
+            return outcome
+        raise outcome
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        try:
+            self._client.run(_close, self._id, on_error="ignore")
+        finally:
+            self._client.close()
+
+    @cached_property
+    def _client(self) -> Any:
+        return connect(self._address)
+
+    @cached_property
+    def _weights(self) -> str:
+        found = set(self._everywhere("weights"))
+        if len(found) != 1:
+            raise InputError(f"The workers do not all have the same {self.spec.model}: {sorted(found)}.")
+        return str(found.pop())
+
+    def _everywhere(self, method: str) -> list[Any]:
+        answers = self._client.run(_inquire, self._id, self.spec, method)
+        for worker, answer in answers.items():
+            if isinstance(answer, TamperlabError):
+                self._client.close()
+                raise type(answer)(f"On the worker at {worker}: {answer}")
+        return list(answers.values())
+
+    def _on(self, worker: str, request: Request) -> Reply | Exception:
+        answers = self._client.run(_send, self._id, self.spec, self._weights, request, workers=[worker])
+        outcome: Reply | Exception = answers[worker]
+        return outcome
+
+    def _present(self) -> list[str]:
+        if not self._roll_called or time.monotonic() > self._roll_called + SECONDS_BETWEEN_ROLL_CALLS:
+            self._workers, self._roll_called = list(self._client.nthreads()), time.monotonic()
+        return self._workers
+
+
+# What follows runs on the workers. Our own errors are returned, so that they stand apart from a lost worker.
+
+_OPEN: dict[str, Transport] = {}
+_WEIGHTS: dict[str, asyncio.Future[str]] = {}
+
+
+def _transport(run: str, spec: ModelSpec) -> Transport:
+    if run not in _OPEN:
+        _OPEN[run] = open_transport(spec)
+    return _OPEN[run]
+
+
+def _own_weights(run: str, spec: ModelSpec) -> asyncio.Future[str]:
+    if run not in _WEIGHTS:
+        _WEIGHTS[run] = asyncio.ensure_future(asyncio.to_thread(_transport(run, spec).weights))
+    return _WEIGHTS[run]
+
+
+async def _inquire(run: str, spec: ModelSpec, method: str) -> object:
+    try:
+        if method == "weights":
+            return await _own_weights(run, spec)
+        return await asyncio.to_thread(_transport(run, spec).check)
+    except TamperlabError as error:
+        return error
+
+
+async def _send(run: str, spec: ModelSpec, weights: str, request: Request) -> Reply | Exception:
+    try:
+        # A worker that joined late has not been asked yet.
+        if await _own_weights(run, spec) != weights:
+            return Failure("model", "a worker has other weights than the run began with")
+        return await _transport(run, spec).send(request)
+    except InputError as error:
+        return Failure("model", f"on a worker: {error}")
+    except (Failure, TamperlabError) as error:
+        return error
+
+
+async def _close(run: str) -> None:
+    _WEIGHTS.pop(run, None)
+    if transport := _OPEN.pop(run, None):
+        await transport.close()
