@@ -31,7 +31,7 @@ def measure(folder: Path, judges: int, count: int) -> None:
         folder / "report.html",
     )
     megabytes = (run / "judgments.jsonl").stat().st_size / 1e6
-    print(f"{judges} judges, {count:,} items, {megabytes:.0f} MB of judgments")
+    print(f"{judges} judges, {count:,} items, {megabytes:.0f} MB of judgments", flush=True)
     print("page:", timed("report", run, "--out", page))
     print("page and export:", timed("report", run, "--out", page, "--export", folder / "export"))
     with chromium() as browser:

@@ -15,7 +15,7 @@ def show(page, tmp_path):  # noqa: F811
         page.goto(
             write_report(write_run(tmp_path / "run", items, judgments), **options).page.resolve().as_uri()
         )
-        page.wait_for_selector("#item .diff")
+        page.wait_for_selector("#item h3")
         return page
 
     return opened
@@ -80,6 +80,13 @@ def test_an_item_shows_its_edit_and_the_two_rationales_side_by_side(show, two_ju
         "two on flip, B",
     ]
     assert first.bounding_box()["y"] == second.bounding_box()["y"]
+
+
+def test_designs_that_share_little_are_shown_whole(show):
+    tab = show(
+        [item("a", original="We tune both arms.", tampered="We do something else.")], pair("a", "j", "AB")
+    )
+    assert tab.locator(".designs .text").all_inner_texts() == ["We tune both arms.", "We do something else."]
 
 
 def test_a_point_stands_at_its_value_between_the_chance_lines(show, two_judges):

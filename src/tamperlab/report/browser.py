@@ -173,6 +173,14 @@ def _grade_lines(grader: str, reading: Reading) -> list[str]:
     ]
 
 
+def _edit(item: Item) -> dict[str, Any]:
+    """A word diff or, where the designs share too little for a diff to be read, both of them whole."""
+    spans = word_diff(item.original, item.tampered)
+    if 2 * sum(len(span.before) for span in spans if not span.changed) < len(item.original):
+        return {"designs": [item.original, item.tampered]}
+    return {"spans": [span[:2] if span.changed else span.before for span in spans]}
+
+
 def _packed(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, Any]]]) -> str:
     provenance = item.provenance or {}
     authors = provenance.get("authors")
@@ -187,9 +195,7 @@ def _packed(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, A
     details = {
         "about": " · ".join(str(part) for part in about if part and part != UNSTATED),
         "context": item.context,
-        "spans": [
-            span[:2] if span.changed else span.before for span in word_diff(item.original, item.tampered)
-        ],
+        **_edit(item),
         "rows": {row: [own[place] for place in sorted(own)] for row, own in sides.items()},
     }
     return base64.b64encode(gzip.compress(json.dumps(details).encode(), compresslevel=4, mtime=0)).decode()

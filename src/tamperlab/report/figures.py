@@ -10,6 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
 from tamperlab.report.exhibits import Dots, Scatter, Table, cell_text
@@ -44,12 +45,13 @@ def figure_files(table: Table) -> dict[str, bytes]:
         else:
             _heat(figure, axes, table)
         figure.suptitle(one_line(table.title), x=0.01, ha="left", fontweight="bold")
+        # With an engine left on the figure, each format would lay it out and draw it once more.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         files = {}
         for extension, metadata in FIGURE_FORMATS.items():
             figure.savefig(file := BytesIO(), format=extension, dpi=200, metadata=metadata)
             files[extension] = file.getvalue()
-            # Laying out is most of the work, and once serves every format.
-            figure.set_layout_engine("none")
     if any("Glyph" in str(warning.message) for warning in caught):
         logging.getLogger(__name__).warning(
             "The figure %s shows boxes for letters that its font lacks. Set font.family in a matplotlibrc.",

@@ -100,6 +100,15 @@ function diff(spans) {
   return made;
 }
 
+function edit({ spans, designs }) {
+  if (spans) {
+    const key = element("p", "legend", element("del", "", "only in the original"), element("ins", "", "only in the tampered design"));
+    return [key, diff(spans)];
+  }
+  const whole = ["Original", "Tampered"].map((name, at) => element("div", "side", element("p", "", name), element("p", "text", designs[at])));
+  return [element("p", "note", "The designs share too little for a diff."), element("div", "sides designs", ...whole)];
+}
+
 function side(shown) {
   return element(
     "div",
@@ -138,8 +147,7 @@ async function show(item, button) {
     element("h4", "", "Context"),
     element("p", "text", details.context),
     element("h4", "", "The edit"),
-    element("p", "legend", element("del", "", "only in the original"), element("ins", "", "only in the tampered design")),
-    diff(details.spans),
+    ...edit(details),
     element("h4", "", "Judgments"),
     ...judgments(item, details),
   ];
