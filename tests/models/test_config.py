@@ -75,3 +75,9 @@ def test_a_bad_file_is_named_with_the_cause_and_no_secret(text, message):
 def test_a_bad_name_or_flag_is_refused(model, options, message):
     with pytest.raises(InputError, match=message):
         ask_one(question(model), **options)
+
+
+def test_the_file_in_the_docs_loads():
+    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    Path("tamperlab.toml").write_text(page.split("```toml")[1].split("```")[0], encoding="utf-8")
+    assert load_config().models["lab:judge"].revision == "step-4000"

@@ -23,11 +23,11 @@ Models = Annotated[
     typer.Option("--model", "-m", metavar="MODEL", help="A model, as PROVIDER:NAME. Repeatable."),
 ]
 
-_FLAGS: dict[str, tuple[Any, str | None, str]] = {
-    "dry_run": (bool, None, "Estimate calls, tokens and cost; call nothing."),
+_FLAGS: dict[str, tuple[Any, str, str]] = {
+    "dry_run": (bool, "", "Estimate calls, tokens and cost; call nothing."),
     "limit": (int | None, "N", "Run a seeded pilot of N, and project the full cost."),
     "max_cost": (float | None, "USD", "Spend at most this many dollars."),
-    "batch": (bool, None, "Use the provider's batch API, at half price."),
+    "batch": (bool, "", "Use the provider's batch API, at half price."),
     "effort": (str | None, "LEVEL", "Reasoning effort: none, minimal, low, medium, high, xhigh or max."),
     "temperature": (float | None, "T", "Sampling temperature."),
     "max_tokens": (int | None, "N", "Longest reply, reasoning included."),

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -161,9 +161,10 @@ class BatchCaller(Caller):
                         left -= len(requests)
             except Failure as failure:
                 self._note(f"submitting {left:,} requests failed: {failure}")
-                pending = self.spending.pending
-                pending.update(waiting=pending["waiting"] - left, failed=pending.get("failed", 0) + left)
-                self.spending.pending = {cause: count for cause, count in pending.items() if count}
+                pending = Counter(self.spending.pending)
+                pending["waiting"] -= left
+                pending["failed"] += left
+                self.spending.pending = dict(+pending)
         if batches := self._records.open():
             handles = ", ".join(batch.handle or "one unconfirmed" for batch in batches[:3])
             more = f" and {len(batches) - 3} more" if len(batches) > 3 else ""

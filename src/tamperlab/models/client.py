@@ -96,11 +96,11 @@ class Client:
             self._options.on_progress(self.spending)
 
     def notes(self) -> list[str]:
-        notes = [
-            f"{model}: {count:,} call{'s' * (count != 1)} {_OUTCOMES[cause]}: {detail.rstrip('.')}. "
-            "Run the command again to ask for just those."
-            for (model, cause), (count, detail) in sorted(self._problems.items())
-        ]
+        notes = []
+        for (model, cause), (count, detail) in sorted(self._problems.items()):
+            outcome, cure = _OUTCOMES[cause]
+            calls = f"{count:,} call{'s' * (count != 1)}"
+            notes.append(f"{model}: {calls} {outcome}: {detail.rstrip('.')}. {cure}")
         if self._assumed:
             notes.append(
                 f"The estimate assumes replies of up to {ASSUMED_OUTPUT:,} tokens; reasoning can take many "
@@ -151,4 +151,8 @@ class Client:
         self.spending.estimate.add(Usage(input_tokens=inputs, output_tokens=outputs, cost=cost))
 
 
-_OUTCOMES: dict[Cause, str] = {"failed": "failed", "stopped": "not made", "budget": "not made"}
+_OUTCOMES: dict[Cause, tuple[str, str]] = {
+    "failed": ("failed", "Run the command again to ask for what is missing."),
+    "stopped": ("not made", "Put that right and run the command again."),
+    "budget": ("not made", "Run the command again with a higher --max-cost."),
+}

@@ -94,3 +94,20 @@ def test_a_dry_run_writes_nothing():
 def test_every_name_gets_its_own_folder_inside_the_output():
     ask_all([question(f"files:{name}") for name in ("org/model", "org-model", "..", "../../x")])
     assert len(list(Path("out/files").glob("*/requests.jsonl"))) == 4
+
+
+@pytest.mark.parametrize(
+    ("choice", "state"),
+    [
+        ({"message": {"content": "A"}, "finish_reason": "STOP"}, "done"),
+        ({"message": {"content": ""}, "finish_reason": "stop"}, "done"),
+        ({"message": {"text": "A"}, "finish_reason": "stop"}, "waiting"),
+        ({"message": {"content": "A"}}, "waiting"),
+    ],
+)
+def test_a_reply_of_the_wrong_shape_is_never_stored_as_an_empty_one(choice, state):
+    ask_all(REQUESTS[:1])
+    (FOLDER / "replies.jsonl").write_text(
+        reply_line(waiting()[0], "200", {"choices": [choice]}), encoding="utf-8"
+    )
+    assert ask_all(REQUESTS[:1])[1].state == state

@@ -79,12 +79,14 @@ def read_completion(body: Any, request: Request) -> Reply:
     if completion.error or not completion.choices:
         return read_error(None, completion.error or "the reply has no choices", request)
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    message, ending = choice.message, choice.finish_reason
+    message, ending = choice.message, (choice.finish_reason or "").strip().lower()
     declined = bool(message.refusal) or ending in ("content_filter", "sensitive")
     if not declined and (choice.error or ending not in ("stop", "length")):
         return read_error(
             None, choice.error or f"the reply's finish_reason is {ending or 'missing'}", request
         )
+    if ending == "stop" and not message.model_fields_set:
+        raise Failure("passing", "the reply has no message content")
     text, outputs = message.content or "", usage.completion_tokens
     if outputs is not None and usage.total_tokens and usage.prompt_tokens:
         # xAI leaves reasoning out of `completion_tokens`, and charges for it.

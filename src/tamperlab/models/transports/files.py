@@ -113,7 +113,7 @@ def _read(record: dict[str, Any], request: Request) -> Reply:
     if not isinstance(response, dict):
         return read_error(None, record.get("error") or "the record has no response", request)
     status = response.get("status_code")
-    if record.get("error") or status not in (None, 200):
+    if record.get("error") or status not in (None, 200, "200"):
         cause = record.get("error") or response.get("body")
         return read_error(status if isinstance(status, int) else None, cause, request)
     return read_completion(response.get("body"), request)
