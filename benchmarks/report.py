@@ -38,7 +38,7 @@ def measure(folder: Path, judges: int, count: int) -> None:
         tab = browser.new_page()
         started = time.perf_counter()
         tab.goto(page.resolve().as_uri())
-        tab.wait_for_selector("#item .diff")
+        tab.wait_for_selector("#item h3")
         print(
             f"opens in {time.perf_counter() - started:.1f} s; the page is {page.stat().st_size / 1e6:.0f} MB"
         )

@@ -98,7 +98,7 @@ def _gaps(board: Leaderboard, rows: Sequence[Row]) -> Table | None:
             for place, row in enumerate(ranked if len(ranked) > 1 else (), 1)
         ],
         "Differences are paired, on the same items. Two judges count as told apart only after allowing for "
-        "each being compared with all the others, which is stricter than the interval shown.",
+        "each being compared with all the others, which can be stricter than the interval shown.",
     )
 
 
