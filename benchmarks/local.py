@@ -1,4 +1,4 @@
-"""`local:` beside a plain transformers loop, on the embedded model and the demo's items. Loading is not timed."""
+"""`local:` beside a plain transformers loop, on the embedded model. Loading is not timed."""
 
 import time
 from concurrent.futures import Future

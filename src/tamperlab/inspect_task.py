@@ -40,7 +40,7 @@ def both_orders() -> Metric:
             item = items[shown["item"]["id"]] = Item.model_validate(shown["item"])
             trial = Trial(item, shown["order"], "judge", repeat=(scored.score.metadata or {})["repeat"])
             judgments.append(trial.judgment(scored.score.metadata or {}))
-        figures = {}
+        figures: dict[str, float] = {}
         # Inspect also calls this midway, for its display, when no item may be whole yet.
         for row in leaderboard(list(items.values()), collect(judgments)).judges:
             for name in ("both_orders", "per_order", "twins"):

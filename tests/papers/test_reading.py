@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from tamperlab.cli import app
 from tamperlab.errors import InputError
 from tamperlab.papers import archives
-from tamperlab.papers.reading import document_text, find_papers, load_paper, paper_id
+from tamperlab.papers.reading import find_papers, load_paper, paper_id
 
 TEX = b"\\documentclass{article}\\title{A Title}\\begin{document}We use \\input{n} seeds.\\end{document}"
 FILES = {"main.tex": TEX, "n.tex": b"5"}
@@ -190,11 +190,6 @@ def test_a_folder_of_papers_is_expanded_and_a_papers_own_folder_is_not(write):
     folder = write({**parts, **plain, "2401.01230v1": "", ".hidden.pdf": ""})
     found = find_papers([folder, folder / "one", folder / "split"])
     assert [path.name for path in found] == ["2401.01230v1", "one", "split", "two.gz"]
-
-
-def test_one_document_is_read_with_its_warnings_logged(write, caplog):
-    assert "We use seeds." in document_text(write({"main.tex": TEX}) / "main.tex")
-    assert "n is missing" in caplog.text
 
 
 def test_the_command_prints_the_text_alone_on_stdout(write):

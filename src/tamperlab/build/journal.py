@@ -37,7 +37,9 @@ class Used(BaseModel):
         rows = [part.model_dump() for part in parts]
         columns = {name: [row[name] for row in rows] for name in cls.model_fields}
         # Sorted, so that the order in which replies arrived cannot move a sum's last digit.
-        return cls(**{name: None if None in c else sum(sorted(c)) for name, c in columns.items()})
+        return cls.model_validate(
+            {name: None if None in c else sum(sorted(c)) for name, c in columns.items()}
+        )
 
 
 class Try(BaseModel):

@@ -1,9 +1,14 @@
 """The command line: parse, call one public function, print."""
 
-import importlib
-import importlib.util
+from importlib import import_module
 
 import typer
+
+_GROUPS = {
+    "Evaluate models": ("evaluate", "score", "items", "explain", "report"),
+    "Build a benchmark": ("fetch", "read", "build", "gates", "filter", "audit", "validate", "release"),
+    "Review your own designs": ("review", "compare", "rank"),
+}
 
 app = typer.Typer(
     help="Can a language model tell a sound ML experiment from a subtly broken one?",
@@ -12,17 +17,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-
-@app.callback()
-def _root() -> None:
-    pass
-
-
-for _name in (
-    "evaluate score items report explain fetch read build filter audit release gates review compare rank validate"
-).split():
-    if importlib.util.find_spec(f"tamperlab.cli.{_name}"):
-        importlib.import_module(f"tamperlab.cli.{_name}").register(app)
+for _heading, _modules in _GROUPS.items():
+    for _module in _modules:
+        import_module(f"tamperlab.cli.{_module}").register(app)
+    for _entry in (*app.registered_commands, *app.registered_groups):
+        if not isinstance(_entry.rich_help_panel, str):
+            _entry.rich_help_panel = _heading
 
 
 def main() -> None:

@@ -82,9 +82,9 @@ def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> It
 
 
 def demo_items() -> list[Item]:
-    """A fixed dozen of the starter set, without twins, spread over its papers."""
+    """A fixed dozen of the starter set, without twins, spread over its papers, and short for speed."""
     by_paper: dict[str, list[Item]] = {}
-    for item in load_items("starter"):
+    for item in sorted(load_items("starter"), key=lambda item: len(item.original)):
         if item.twin_of is None:
             by_paper.setdefault(item.paper_id, []).append(item)
     return [item for item in chain(*zip_longest(*by_paper.values())) if item][:DEMO_SIZE]

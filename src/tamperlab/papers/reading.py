@@ -1,6 +1,5 @@
 """From a folder, an archive or a single file to a paper's clean text."""
 
-import logging
 import os
 import re
 from pathlib import Path, PurePosixPath
@@ -16,7 +15,7 @@ from tamperlab.papers.paper import Paper
 from tamperlab.papers.pdf import is_pdf, read_pdf
 from tamperlab.papers.sources import Source, open_around, open_folder
 
-__all__ = ["document_text", "find_papers", "load_paper", "paper_id"]
+__all__ = ["find_papers", "latex_with_sources", "load_paper", "paper_id"]
 
 MAX_TEXT_BYTES = 5_000_000
 MISSING_FILES_NAMED = 5
@@ -61,12 +60,13 @@ def paper_id(path: str | Path) -> str:
     return _identify(location, known)[0]
 
 
-def document_text(path: str | Path) -> str:
-    """The clean text of one document, such as a `.tex` file or a PDF, with its warnings logged."""
-    content, warnings = _read(_existing(path), None, shown=path)
-    for warning in warnings:
-        logging.getLogger(__name__).warning("%s: %s", path, warning)
-    return content.text
+def latex_with_sources(path: Path) -> tuple[str, dict[str, str], list[str]]:
+    """One `.tex` file's clean text, the files that it came from by their paths, and the warnings."""
+    folder = open_folder(path.parent)
+    document = read_document(folder, path.name)
+    names = dict.fromkeys([path.name, *sorted(document.files)])
+    sources = {(path.parent / name).as_posix(): folder.text(name) for name in names}
+    return document.text, sources, list(folder.warnings)
 
 
 def _identify(location: Path, known: Metadata) -> tuple[str, str | None]:

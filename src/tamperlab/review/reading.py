@@ -9,9 +9,8 @@ from zipfile import BadZipFile, ZipFile
 
 from tamperlab.errors import InputError
 from tamperlab.items.loading import MAX_TEXT_BYTES
-from tamperlab.papers.latex.document import read_document
 from tamperlab.papers.pdf import read_pages
-from tamperlab.papers.sources import open_folder
+from tamperlab.papers.reading import latex_with_sources
 from tamperlab.review.designs import Design
 from tamperlab.tables import read_text
 
@@ -87,11 +86,8 @@ def _in_parts(path: Path, unit: Literal["page", "paragraph"], parts: Sequence[st
 def _from_latex(path: Path) -> Design:
     """Includes are followed and comments dropped: a line that is commented out is no part of the plan."""
     path = path.resolve() if path.is_symlink() else path
-    folder = open_folder(path.parent)
-    document = read_document(folder, path.name)
-    names = dict.fromkeys([path.name, *sorted(document.files)])
-    sources = {(path.parent / name).as_posix(): folder.text(name) for name in names}
-    return Design(path.as_posix(), document.text, sources=sources, gaps=list(folder.warnings))
+    text, sources, warnings = latex_with_sources(path)
+    return Design(path.as_posix(), text, sources=sources, gaps=warnings)
 
 
 def _paragraphs(path: Path) -> list[str]:

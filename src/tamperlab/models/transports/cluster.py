@@ -1,7 +1,7 @@
 """`--scheduler`: calls made on the workers of a Dask cluster, with the workers' own credentials.
 
-A call goes straight to a worker and is no Dask task, since Dask would repeat a lost task by itself, outside the
-client's limits and budget. A lost call comes back as a passing failure, like any other.
+A call goes straight to a worker and is no Dask task, since Dask would repeat a lost task by itself, outside
+the client's limits and budget. A lost call comes back as a passing failure, like any other.
 """
 
 import asyncio
@@ -49,10 +49,14 @@ def connect(address: str) -> Any:
 @contextmanager
 def computing(address: str | None) -> Iterator[Compute]:
     """Runs work that costs no money, and that Dask may therefore repeat: on the cluster, or else here."""
-    # One thread, since the PDF library is not safe in several.
-    with ThreadPoolExecutor(1) if address is None else connect(address) as place:
-        pool = place if address is None else place.get_executor(pure=False)
-        yield partial(asyncio.get_running_loop().run_in_executor, pool)
+    run = asyncio.get_running_loop().run_in_executor
+    if address is None:
+        # One thread, since the PDF library is not safe in several.
+        with ThreadPoolExecutor(1) as thread:
+            yield partial(run, thread)
+    else:
+        with connect(address) as client:
+            yield partial(run, client.get_executor(pure=False))
 
 
 class ClusterTransport(Transport):
@@ -156,9 +160,10 @@ async def _inquire(run: str, spec: ModelSpec, method: str) -> object:
     try:
         if method == "weights":
             return await _own_weights(run, spec)
-        return await asyncio.to_thread(_transport(run, spec).check)
+        await asyncio.to_thread(_transport(run, spec).check)
     except TamperlabError as error:
         return error
+    return None
 
 
 async def _send(run: str, spec: ModelSpec, weights: str, request: Request) -> Reply | Exception:

@@ -86,7 +86,7 @@ def _hash_files(folder: Path) -> str:
 
 
 class _Desk:
-    """One thread and one resident model for the process, so that a sweep needs the memory of one checkpoint."""
+    """One thread and one resident model, so that a sweep needs the memory of one checkpoint."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="local-model")

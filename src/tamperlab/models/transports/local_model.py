@@ -1,4 +1,4 @@
-"""Answering with a transformers model: forced choices from a reused prefix, and written replies in batches."""
+"""Answering with a transformers model: forced choices from a reused prefix, written replies in batches."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, InvalidStateError

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-import httpx
+import httpx2
 
 from tamperlab.papers.remote.http import Failed, Refused, is_web_page, request
 from tamperlab.papers.remote.listings import arxiv_reference
@@ -32,7 +32,7 @@ def unversioned(arxiv_id: str) -> str:
 
 
 class Arxiv:
-    def __init__(self, client: httpx.Client, stamp: Path) -> None:
+    def __init__(self, client: httpx2.Client, stamp: Path) -> None:
         self._client, self._pace = client, (stamp, INTERVAL)
 
     def search(self, query: str) -> list[Entry]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from time import sleep, time
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 from filelock import FileLock
 
 from tamperlab.errors import InputError, TamperlabError
@@ -31,19 +31,19 @@ class Answer(NamedTuple):
     body: bytes
 
 
-def connect(url: str) -> httpx.Client:
+def connect(url: str) -> httpx2.Client:
     try:
-        usable = httpx.URL(url).scheme in ("http", "https") and httpx.URL(url).host
-    except httpx.InvalidURL:
+        usable = httpx2.URL(url).scheme in ("http", "https") and httpx2.URL(url).host
+    except httpx2.InvalidURL:
         usable = False
     if not usable:
         raise InputError(f"{url} is not a server's address. Start it with https://.")
-    return httpx.Client(
+    return httpx2.Client(
         base_url=url,
         headers={"User-Agent": f"tamperlab/{version('tamperlab')}"},
         timeout=60,
         follow_redirects=True,
-        limits=httpx.Limits(max_connections=1),
+        limits=httpx2.Limits(max_connections=1),
     )
 
 
@@ -61,7 +61,7 @@ def turn(stamp: Path, interval: float) -> Iterator[None]:
 
 
 def request(
-    client: httpx.Client, path: str, pace: tuple[Path, float] | None = None, **options: Any
+    client: httpx2.Client, path: str, pace: tuple[Path, float] | None = None, **options: Any
 ) -> Answer:
     """The answer, if its status is below 400 or says that the thing is not there or was badly asked for."""
     host = client.base_url.host
@@ -78,9 +78,9 @@ def request(
                 after = response.headers.get("Retry-After", "")
                 cause, unwelcome = f"HTTP {status}", status in (429, 503)
                 asked = float(after) if after.isdecimal() else 0.0
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             cause = str(error) or type(error).__name__
-            unwelcome = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
+            unwelcome = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
             if unwelcome and wait != WAITS[0]:
                 raise Refused(f"{host} cannot be reached ({cause}).") from None
         if asked > LONGEST_WAIT:
@@ -93,7 +93,7 @@ def request(
     raise (Refused if unwelcome else Failed)(f"{host} keeps failing ({cause}).")
 
 
-def _body(response: httpx.Response) -> bytes:
+def _body(response: httpx2.Response) -> bytes:
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk

@@ -6,7 +6,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 
 from tamperlab.errors import InputError
 from tamperlab.papers.remote.http import Failed, Refused, connect, request
@@ -54,7 +54,7 @@ def accepted_papers(venue_id: str, url: str) -> list[Listing]:
     return [listing_from(note, f"OpenReview note {name}") for name, note in notes.items()]
 
 
-def _log_in(client: httpx.Client) -> None:
+def _log_in(client: httpx2.Client) -> None:
     name, password = os.environ.get("OPENREVIEW_USERNAME"), os.environ.get("OPENREVIEW_PASSWORD")
     if name and password:
         token = _ask(
@@ -63,7 +63,7 @@ def _log_in(client: httpx.Client) -> None:
         client.headers["Authorization"] = f"Bearer {token}"
 
 
-def _ask(client: httpx.Client, path: str, key: str, **options: Any) -> Any:
+def _ask(client: httpx2.Client, path: str, key: str, **options: Any) -> Any:
     status, body = request(client, path, **options)
     try:
         return json.loads(body)[key]
