@@ -13,6 +13,8 @@ from harness import measure, mock_server, write_items
 
 CALLS, LATENCY, CONCURRENCY = 4000, 0.4, 64
 FEW = 2
+# The first goes over plain HTTP, and the second through pydantic-ai and the OpenAI SDK.
+OURS = {"tamperlab": "openai-chat:mock", "tamperlab-sdk": "deepseek:mock"}
 
 
 async def bare(items, url):
@@ -50,21 +52,23 @@ def run(caller, calls, url):
     with tempfile.TemporaryDirectory() as folder:
         items = write_items(Path(folder, "items.jsonl"), calls // 2)
         command = [sys.executable, __file__, "--as", caller, items, url]
-        if caller == "tamperlab":
-            command = [sys.executable, "-m", "tamperlab", "eval", items, "-m", "openai-chat:mock", "--json"]
+        if caller in OURS:
+            command = [sys.executable, "-m", "tamperlab", "eval", items, "-m", OURS[caller], "--json"]
             command += ["--base-url", url, "--concurrency", CONCURRENCY, "--out", Path(folder, "run")]
-        return measure(command, TAMPERLAB_HOME=folder, XDG_DATA_HOME=folder, MOCK_API_KEY="none")
+        return measure(
+            command, TAMPERLAB_HOME=folder, XDG_DATA_HOME=folder, MOCK_API_KEY="none", DEEPSEEK_API_KEY="none"
+        )
 
 
 def main(callers):
-    print(f"{'caller':10} {'seconds':>8} {'of limit':>9} {'CPU ms a call':>14} {'MB':>6}")
+    print(f"{'caller':14} {'seconds':>8} {'of limit':>9} {'CPU ms a call':>14} {'MB':>6}")
     with mock_server(LATENCY) as url:
         for caller in callers:
             start_up, full = run(caller, FEW, url), run(caller, CALLS, url)
             share = CALLS * LATENCY / CONCURRENCY / full.seconds
             each = 1000 * (full.cpu - start_up.cpu) / (CALLS - FEW)
             print(
-                f"{caller:10} {full.seconds:8.1f} {share:9.0%} {each:14.2f} {full.megabytes:6.0f}", flush=True
+                f"{caller:14} {full.seconds:8.1f} {share:9.0%} {each:14.2f} {full.megabytes:6.0f}", flush=True
             )
 
 
@@ -75,4 +79,4 @@ if __name__ == "__main__":
         case ["--as", "inspect", *where]:
             with_inspect(*where)
         case callers:
-            main(callers or ["aiohttp", "tamperlab", "inspect"])
+            main(callers or ["aiohttp", *OURS, "inspect"])

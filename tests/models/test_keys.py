@@ -38,12 +38,12 @@ def keys_through_the_client(requests, **options):
 
 
 def test_the_key_of_a_request_is_pinned():
-    assert REQUEST.key("w") == "29a4df39b744e43d7551f9f14aada0887dcb5d14028015da38685ab070d173ee"
+    assert REQUEST.key("w") == "47d448d08bf70d53bd2643a05dfc531a3f8700d270beed6e767604e44d1cd6ba"
 
 
 def test_the_keys_of_each_transports_defaults_are_pinned():
     assert keys_through_the_client([question("files:x")]) == [
-        "2f2cae55420b19a4c9059a85332a5cb7b2145fc7efd8791e7ad4e9e23a8561e9"
+        "5f4e3d4f1d615695ef1150fdc6398df8cbb6124784e4bd043753532c6bc24d37"
     ]
     names = "anthropic openai openai-responses openai-chat google openrouter "
     names += "deepseek moonshotai zai xai alibaba minimax"
@@ -51,10 +51,10 @@ def test_the_keys_of_each_transports_defaults_are_pinned():
     requests = [question(f"{name}:m", effort=effort) for name in names.split() for effort in (None, "high")]
     assert (
         digest(keys_through_the_client(requests))
-        == "49bb7d4f9b8106122e08e67c96b8402c8178dcf20a00ad72a02be3c19cd5da83"
+        == "8b40992ef610a969462abb6265c3fb04c25d8ac874cbf533872d2809e66d89fd"
     )
     own = keys_through_the_client([question("openai-chat:m")], base_url="http://localhost:8000/v1")
-    assert own == ["d9d5a35a2c071f6cb886c20af2ed55232d6cac0b71f035dad9cc92fcc61c26d0"]
+    assert own == ["ab2f74a2e7b6456ba392d2e3436addc5145e39de4efb267c1ba0ab6c2febc7d8"]
 
 
 @pytest.mark.parametrize(

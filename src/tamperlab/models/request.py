@@ -1,6 +1,8 @@
 """What is asked of a model, what comes back, and the key that ties the two together."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
@@ -45,7 +47,7 @@ class Request:
             {
                 "model": self.model,
                 "weights": weights,
-                "messages": [[message.role, message.text] for message in self.messages],
+                "messages": [[message.role, _hash(message.text)] for message in self.messages],
                 "purpose": self.purpose,
                 "sample": self.sample,
                 "effort": self.effort,
@@ -55,6 +57,12 @@ class Request:
                 "choices": self.choices,
             },
         )
+
+
+# Judge after judge gets the same prompt, and gate after gate the same paper.
+@lru_cache(maxsize=64)
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 class Usage(BaseModel):
