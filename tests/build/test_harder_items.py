@@ -2,9 +2,10 @@ from collections import Counter
 
 from tamperlab.build.flaw import briefs
 from tamperlab.items.edits import apply_edits
+from tamperlab.models.transports.base import Failure
 from tests.build import studio as s
 
-HARDER = "The baseline will train for eighty epochs."
+HARDER = "The baseline will train for ninety epochs on a smaller, noisier subset."
 HARDENING = {"build:plan": [s.plan(), s.plan(change="Eighty.")], "build:edit": [s.edit(), s.edit(HARDER)]}
 
 
@@ -21,6 +22,20 @@ def test_a_twin_swaps_the_pair_under_a_second_context(build):
     assert twin.provenance["papers_design"] is False
     assert built.calls["gate:visible"] == 2
     assert not [mark for mark in (s.CONTEXT, s.ARGUMENT, s.FLAW) if mark in built.studio.shown("gate:twin")]
+
+
+def test_of_one_flaw_in_two_wordings_the_one_with_a_twin_is_kept(build):
+    def failing(request):
+        raise Failure("call", "not now")
+
+    def worded(request):
+        return s.edit(s.TAMPERED.replace("nine", "just nine" if request.label.endswith("t") else "nine"))
+
+    script = {"build:plan": lambda request: s.plan(change=request.label), "build:edit": worded}
+    assert [item.id for item in build(script | {"build:twin": failing}, twins=True).items] == ["study-1a"]
+    built = build(script, twins=True)
+    assert [item.id for item in built.items] == ["study-1t", "study-1t-twin"]
+    assert built.reasons == "the same flaw as study-1t"
 
 
 def test_a_twin_that_fails_in_its_own_direction_leaves_its_sibling(build):

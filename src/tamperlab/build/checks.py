@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tamperlab.items.edits import share_changed
+from tamperlab.items.item import Item
 from tamperlab.items.quotes import Quotable
 from tamperlab.papers.paper import Paper
 
 MOST_CHANGED = 0.10
+SAME_FLAW = 0.5
 RUN = 7
 # A run with fewer plain words than this is a list of names or numbers, which has only one spelling.
 PLAIN_WORDS_IN_PROSE = 6
@@ -79,6 +81,20 @@ def edit_talk(before: str, after: str) -> list[str]:
     return [
         f"An edit adds meta-text: {word!r}." for word in sorted(set(new)) if new.count(word) > old.count(word)
     ]
+
+
+def same_flaw(one: Item, other: Item) -> bool:
+    """Flaws for one original are planned apart, so two can be one change in two wordings."""
+    if one.context != other.context:
+        return False
+    words, others = _words_changed(one), _words_changed(other)
+    return len(words & others) >= SAME_FLAW * len(words | others)
+
+
+def _words_changed(item: Item) -> set[tuple[str, bool]]:
+    before, after = (Counter(_WORD.findall(text.casefold())) for text in (item.original, item.tampered))
+    moved = {(item.tampered, True)} if before == after else set()
+    return moved | {(word, False) for word in before - after} | {(word, True) for word in after - before}
 
 
 def repeated(names: Sequence[str]) -> list[str]:

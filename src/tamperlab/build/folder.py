@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from tamperlab.build.crew import Recipe
 from tamperlab.build.funnel import Funnel, count_funnel
-from tamperlab.build.journal import Journal
+from tamperlab.build.journal import DUPLICATE, Journal
 from tamperlab.errors import InputError
 from tamperlab.items.loading import item_record
 from tamperlab.models.structured import Form
@@ -60,7 +60,11 @@ class BuildFolder:
         for journal in journals:
             earlier = stored.get(journal.paper_id, journal)
             now = {item.id: item.content_hash for item in journal.items}
-            if any(now.get(item.id) != item.content_hash for item in earlier.items):
+            # An item may turn out a duplicate of one that was still waiting when it was stored.
+            doubles = {step.unit for step in journal.steps if step.gate == DUPLICATE}
+            if any(
+                now.get(item.id) != item.content_hash and item.id not in doubles for item in earlier.items
+            ):
                 log.warning(
                     "%s keeps its earlier items, which this run did not give again: the paper, a model "
                     "setting or the ledger has changed. To build it afresh, choose another --out.",

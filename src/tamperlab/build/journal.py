@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tamperlab.build.crew import Crew, Recipe
 from tamperlab.build.voting import GateResult
@@ -13,6 +13,8 @@ from tamperlab.models.request import Asker, Cause, Pending, Reply, Request
 from tamperlab.models.structured import Unusable
 
 Stage = Literal["read", "choose", "facts", "proposal", "flaw", "harden", "decoys", "twin", "panel", "regate"]
+
+DUPLICATE = "duplicate"
 
 
 class Discarded(Exception):
@@ -58,6 +60,7 @@ class Step(BaseModel):
     cause: Cause | None = None
     tries: list[Try] = []
     usage: Used = Used()
+    replies: dict[str, Used] = Field(default={}, exclude=True)
 
 
 class Journal(BaseModel):
@@ -69,28 +72,32 @@ class Journal(BaseModel):
     def waiting_for(self) -> set[Cause]:
         return {step.cause for step in self.steps if step.cause}
 
+    def close(self) -> None:
+        """Order the steps, and charge a reply that two share to the first, so that timing changes nothing."""
+        self.steps.sort(key=lambda step: (step.unit, get_args(Stage).index(step.stage)))
+        charged: set[str] = set()
+        for step in self.steps:
+            step.usage = Used.total(used for key, used in step.replies.items() if key not in charged)
+            charged |= step.replies.keys()
+
 
 class _Meter:
-    def __init__(self, client: Asker, counted: set[str]) -> None:
+    """By request, since a gate whose material a repair left alone is asked again, but paid for once."""
+
+    def __init__(self, client: Asker, replies: dict[str, Used]) -> None:
         self._client = client
-        self._counted = counted
-        self.parts: list[Used] = []
+        self._replies = replies
 
     async def ask(self, request: Request) -> Reply:
         reply = await self._client.ask(request)
-        # A gate whose material a repair left alone is asked again, but paid for once.
-        if (key := request.key("")) not in self._counted:
-            self._counted.add(key)
-            self.parts.append(
-                Used(
-                    calls=1,
-                    characters_sent=sum(len(message.text) for message in request.messages),
-                    characters_received=len(reply.text),
-                    input_tokens=reply.usage.input_tokens,
-                    output_tokens=reply.usage.output_tokens,
-                    cost=reply.usage.cost,
-                )
-            )
+        self._replies[request.key("")] = Used(
+            calls=1,
+            characters_sent=sum(len(message.text) for message in request.messages),
+            characters_received=len(reply.text),
+            input_tokens=reply.usage.input_tokens,
+            output_tokens=reply.usage.output_tokens,
+            cost=reply.usage.cost,
+        )
         return reply
 
 
@@ -101,15 +108,14 @@ class Workshop:
         self.recipe = recipe
         self.journal = Journal(paper_id=paper_id)
         self._client = client
-        self._counted: set[str] = set()
 
     @contextmanager
     def step(self, stage: Stage, unit: str) -> Iterator[tuple[Crew, Step]]:
-        step, meter = Step(unit=unit, stage=stage), _Meter(self._client, self._counted)
+        step = Step(unit=unit, stage=stage)
         self.journal.steps.append(step)
         try:
             try:
-                yield Crew(meter, self.recipe, unit), step
+                yield Crew(_Meter(self._client, step.replies), self.recipe, unit), step
             except Unusable as unusable:
                 raise Discarded("reply", str(unusable)) from None
         except Discarded as discarded:
@@ -118,5 +124,3 @@ class Workshop:
         except Pending as pending:
             step.outcome, step.cause, step.reason = "waiting", pending.cause, str(pending)
             raise
-        finally:
-            step.usage = Used.total(meter.parts)

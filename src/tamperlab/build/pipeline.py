@@ -6,14 +6,14 @@ A unit that is discarded, or must wait, is written into the journal and holds up
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
-from tamperlab.build.checks import Source
+from tamperlab.build.checks import Source, same_flaw
 from tamperlab.build.decoys import add_decoys
 from tamperlab.build.facts import Experiment, choose_experiments, extract_facts
 from tamperlab.build.flaw import Brief, Original, briefs, plant_flaw
 from tamperlab.build.hardening import ask_panel, gate_survivor
-from tamperlab.build.journal import Discarded, Journal, Stage, Workshop
+from tamperlab.build.journal import DUPLICATE, Discarded, Journal, Workshop
 from tamperlab.build.proposal import write_proposal
 from tamperlab.build.provenance import stamped
 from tamperlab.build.twins import write_twin
@@ -33,7 +33,8 @@ async def build_paper(read: Callable[[], Awaitable[Paper]], shop: Workshop) -> J
                 raise Discarded("unreadable paper", str(error)) from None
         experiments = await choose_experiments(source, shop)
         await fan_out(enumerate(experiments, 1), lambda chosen: _build_original(*chosen, source, shop))
-    return _tidied(shop.journal)
+    shop.journal.close()
+    return _without_duplicates(shop.journal)
 
 
 async def _build_original(number: int, experiment: Experiment, source: Source, shop: Workshop) -> None:
@@ -88,17 +89,17 @@ async def _build_item(original: Original, brief: Brief, shop: Workshop) -> str |
     return lesson
 
 
-def _tidied(journal: Journal) -> Journal:
-    """In an order that does not depend on timing, and with no pair twice."""
-    journal.steps.sort(key=lambda step: (step.unit, get_args(Stage).index(step.stage)))
+def _without_duplicates(journal: Journal) -> Journal:
+    """Of two items with the same flaw, one with a twin is kept first."""
+    siblings = {item.twin_of for item in journal.items}
     kept: dict[str, Item] = {}
-    for item in sorted(journal.items, key=lambda item: item.id):
-        same = kept.get(item.content_hash)
-        if same is None and item.twin_of in (None, *(other.id for other in kept.values())):
-            kept[item.content_hash] = item
+    for item in sorted(journal.items, key=lambda item: (item.id not in siblings, item.id)):
+        same = next((other for other in kept.values() if same_flaw(item, other)), None)
+        if same is None and (item.twin_of is None or item.twin_of in kept):
+            kept[item.id] = item
             continue
         last = [step for step in journal.steps if step.unit == item.id][-1]
-        last.outcome, last.gate = "discarded", "duplicate"
-        last.reason = f"the same pair as {same.id}" if same else "its sibling was a duplicate"
-    journal.items = list(kept.values())
+        last.outcome, last.gate = "discarded", DUPLICATE
+        last.reason = f"the same flaw as {same.id}" if same else "its sibling was a duplicate"
+    journal.items = [kept[name] for name in sorted(kept)]
     return journal

@@ -19,7 +19,7 @@ def stamped(item: Item, paper: Paper, shop: Workshop, lineage: Collection[str], 
         "models": {"writer": recipe.writer, "checkers": list(recipe.checkers)},
         "share_changed": round(share_changed(item.original, item.tampered), 4),
         "gates": [gate for step in steps for gate in _gates(step)],
-        "usage": Used.total(step.usage for step in steps).model_dump(),
+        "usage": Used.total(used for step in steps for used in step.replies.values()).model_dump(),
         **notes,
     }
     return item.model_copy(update={"provenance": provenance})
