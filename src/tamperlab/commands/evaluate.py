@@ -85,7 +85,7 @@ def evaluate(
     available, asked = choose_protocols(_words(protocols) or ["pairwise"], prompt, forced_choice, grader)
     levels = [checked_effort(level) for level in _words(efforts)] or [None]
     conditions = conditions_for(asked, _words(hints) or ["none"], levels, HARD if hard_from else None)
-    called = real_models(judges) + [helper for protocol in asked for helper in protocol.helpers]
+    called = real_models(judges) + [model for protocol in asked for model in protocol.graders]
     if out is None and not options.dry_run and any(model.startswith("files:") for model in called):
         raise InputError("A files: model needs --out RUN, where its requests are written.")
     if not real_models(judges) and not any(protocol.name == "pairwise" for protocol in asked):

@@ -47,7 +47,7 @@ async def fill_run(client: Client, *, plan: Plan, writer: RunWriter, options: Ca
         raise
     spending = client.spending
     if errors and spending.state == "done":
-        # Every call was answered, yet a protocol could not use a helper's reply.
+        # Every call was answered, yet a protocol could not use a grader's reply.
         spending.pending["failed"] = errors.total()
         spending.notes.append(f"Unfinished judgments: {errors.total():,}, such as: {min(errors)}.")
     if stored and options.limit:

@@ -100,6 +100,6 @@ class Plan:
             # More effort needs more room, so each effort may have a limit of its own.
             limit = f"max_tokens at effort {settled.effort}" if settled.effort else "max_tokens"
             setup |= {"temperature": sent.temperature, limit: sent.max_tokens}
-        if protocol.helpers:
-            setup[f"{protocol.name} grader"] = [[model, client.weights(model)] for model in protocol.helpers]
+        if protocol.graders:
+            setup[f"{protocol.name} grader"] = [[model, client.weights(model)] for model in protocol.graders]
         return settled, setup

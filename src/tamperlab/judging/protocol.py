@@ -72,8 +72,8 @@ class Protocol:
     """Changes whenever judgments stop being comparable."""
     calls: int | None = 1
     """Calls for each presentation, where that is known beforehand."""
-    helpers: tuple[str, ...] = ()
-    """Models other than the judge that it calls, such as a grader."""
+    graders: tuple[str, ...] = ()
+    """Models other than the judge that it calls."""
     takes_hints: bool = False
     needs_flaw: bool = False
 

@@ -48,7 +48,7 @@ def locate_protocol(name: str, grader: str) -> Protocol:
         judge=judge,
         prompt_hash=digest(hash_templates(_PACKAGE, "material", "grade", *templates), grader)[:16],
         calls=None,
-        helpers=(grader,),
+        graders=(grader,),
         needs_flaw=True,
     )
 
