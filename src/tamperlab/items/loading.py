@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,12 +82,9 @@ def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> It
 
 
 def demo_items() -> list[Item]:
-    """A fixed dozen of the starter set, without twins, spread over its papers, and short for speed."""
-    by_paper: dict[str, list[Item]] = {}
-    for item in sorted(load_items("starter"), key=lambda item: len(item.original)):
-        if item.twin_of is None:
-            by_paper.setdefault(item.paper_id, []).append(item)
-    return [item for item in chain(*zip_longest(*by_paper.values())) if item][:DEMO_SIZE]
+    """A fixed dozen of the starter set, without twins: the shortest, since a CPU has to read them."""
+    ordinary = [item for item in load_items("starter") if item.twin_of is None]
+    return sorted(ordinary, key=lambda item: len(item.original))[:DEMO_SIZE]
 
 
 def item_record(item: Item) -> dict[str, Any]:
