@@ -40,10 +40,18 @@ def test_no_findings_take_one_call_and_are_not_approval(run):
     assert "No blocking flaw found" in result.stdout and "not approval" in result.stdout
 
 
+def test_findings_take_one_call_unless_a_challenge_is_asked_for():
+    calls = []
+    review = reviewed(reviewer([suspicion()], [ruling(1, "drop")], calls))
+    assert (review.verdict, review.challenged, len(calls)) == ("blocked", False, 1)
+
+
 def test_one_call_challenges_all_findings_and_can_drop_demote_and_reorder():
     calls = []
     findings = [suspicion(title=title) for title in ("one", "two", "three")]
-    review = reviewed(reviewer(findings, [ruling(1, "drop"), ruling(2, "Minor"), ruling(3, "major")], calls))
+    review = reviewed(
+        reviewer(findings, [ruling(1, "drop"), ruling(2, "Minor"), ruling(3, "major")], calls), challenge=True
+    )
     assert [(found.title, found.severity) for found in review.findings] == [
         ("three", "major"),
         ("two", "minor"),
@@ -57,7 +65,7 @@ def test_one_call_challenges_all_findings_and_can_drop_demote_and_reorder():
 
 @pytest.mark.parametrize("rulings", [[], [ruling(0, "drop"), ruling(7, "drop")]])
 def test_a_finding_that_the_challenge_passes_over_stands(rulings):
-    review = reviewed(reviewer([suspicion()], rulings))
+    review = reviewed(reviewer([suspicion()], rulings), challenge=True)
     assert (review.verdict, review.findings[0].ruling) == ("blocked", None)
 
 
@@ -76,7 +84,9 @@ def test_an_invented_quote_never_reaches_the_user_nor_clears_the_design(run, pri
 
 def test_the_challenge_is_told_of_a_false_quote_and_can_mend_it():
     calls = []
-    review = reviewed(reviewer([suspicion(quote=INVENTED)], [ruling(1, "blocking", quote=QUOTE)], calls))
+    review = reviewed(
+        reviewer([suspicion(quote=INVENTED)], [ruling(1, "blocking", quote=QUOTE)], calls), challenge=True
+    )
     assert "its quote is not in the text" in prompt(calls[1])
     assert review.findings[0].passage.line == 4
 
@@ -103,7 +113,9 @@ def failing(error):
 )
 def test_a_declined_or_failed_review_is_never_clean(run, script, printed):
     with scripted(script) as model:
-        result = run("review", "plan.md", "-m", model, "--format", printed, "--fail-on", "blocking")
+        result = run(
+            "review", "plan.md", "-m", model, "--challenge", "--format", printed, "--fail-on", "blocking"
+        )
     assert result.exit_code == 1
     assert "not reviewed" in result.stdout.lower().replace("_", " ")
     assert "no blocking" not in result.stdout.lower().replace("_", " ")

@@ -34,7 +34,7 @@ def overeager(request):
     return reviewer(findings, [ruling(1, "drop"), ruling(2, "blocking")])(request)
 
 
-def locate(run, model, grader, *flags, protocol="locate"):
+def locate(run, model, grader, *flags, protocol="locate-challenge"):
     return run(
         "eval", "items.jsonl", "-m", model, "--protocol", protocol, "--grader", grader, "--out", "run", *flags
     )
@@ -64,9 +64,10 @@ def test_locate_scores_the_same_calls_before_and_after_the_challenge(run):
     assert re.search(r"before the challenge +0/3 +3/3 +3/3 +3/3", run("score", "run").stdout)
 
 
-def test_the_plain_prompt_is_graded_alike(run):
+@pytest.mark.parametrize("protocol", ["locate", "locate-plain"])
+def test_a_review_of_one_call_is_graded_alike(run, protocol):
     with scripted(overeager) as model:
-        (row,) = json.loads(locate(run, model, model, "--json", protocol="locate-plain").stdout)["judges"]
+        (row,) = json.loads(locate(run, model, model, "--json", protocol=protocol).stdout)["judges"]
     assert (counts(row["locate"]), row["locate"]["before_challenge"]) == ([0, 3, 3, 3], None)
 
 

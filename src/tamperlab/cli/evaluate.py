@@ -40,7 +40,10 @@ def evaluate(
     protocols: Annotated[
         list[str] | None,
         _condition(
-            "--protocol", "NAME", "pairwise (default), pointwise, changes, contrast or locate. Repeatable."
+            "--protocol",
+            "NAME",
+            "pairwise (default), pointwise, changes, contrast, locate, locate-challenge or locate-plain. "
+            "Repeatable.",
         ),
     ] = None,
     hints: Annotated[

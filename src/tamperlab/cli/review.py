@@ -36,6 +36,10 @@ def review(
     options: CallOptions,
     models: Models = None,
     context: Context = None,
+    challenge: Annotated[
+        bool,
+        typer.Option("--challenge", help="Test each finding against its best defence, in a second call."),
+    ] = False,
     fail_on: Annotated[
         Threshold | None,
         typer.Option(case_sensitive=False, help="Exit with 3 on a finding this severe or worse."),
@@ -61,6 +65,7 @@ def review(
         designs,
         models=models or [],
         context=context,
+        challenge=challenge,
         accepted=accepted,
         accept=accept or [],
         reason=reason,

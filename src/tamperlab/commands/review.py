@@ -23,6 +23,7 @@ def review_designs(
     *,
     models: str | Sequence[str],
     context: str | Path | None = None,
+    challenge: bool = False,
     accepted: str | Path | None = None,
     accept: Sequence[str] = (),
     reason: str = "",
@@ -58,7 +59,7 @@ def review_designs(
             design, model = unit
             if design.file in skipped:
                 return Review(file=design.file, model=model, status="skipped", detail="left out by --limit")
-            return await review_design(client, model, design, about)
+            return await review_design(client, model, design, about, challenged=challenge)
 
         results = await fan_out(units, review)
         return [_settled(result, *unit) for unit, result in zip(units, results, strict=True)]
@@ -71,7 +72,7 @@ def review_designs(
         material = [design, about] if about else [design]
         review.warnings = [warning for text in material for warning in text.warnings()]
         acceptance.mark_accepted(stored, file, review, material)
-    if spending.state == "dry_run":
+    if challenge and spending.state == "dry_run":
         spending.notes.append("A review that finds anything makes a second call, of about the same size.")
     result = Reviews(reviews=reviews, spending=spending.project(len(chosen), len(texts)))
     if out and not options.dry_run:

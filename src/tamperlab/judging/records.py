@@ -160,6 +160,7 @@ KINDS: dict[str, type[Judgment]] = {
     "contrast": PairJudgment,
     "pointwise": PointJudgment,
     "locate": LocateJudgment,
+    "locate-challenge": LocateJudgment,
     "locate-plain": LocateJudgment,
 }
 

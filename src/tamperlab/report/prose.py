@@ -44,7 +44,7 @@ def summary(findings: Findings) -> str:
     if not rows or not (headline := figure(rows[0].headline)):
         return ""
     best = rows[0]
-    did = _MEASURES.get(best.protocol, "picked the original in both orders")
+    did = _MEASURES.get(best.protocol.partition("-")[0], "picked the original in both orders")
     text = f"{best.name} {did} on {headline.text} of {counted(best.items, 'item')}"
     text += f" (95% interval {headline.interval}%)."
     rivals = [row for row in rows[1:] if row.rank]

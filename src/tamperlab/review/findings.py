@@ -41,6 +41,7 @@ class Review(BaseModel):
     detail: str | None = None
     claim: str | None = None
     findings: list[Finding] = []
+    challenged: bool = False
     dropped: int = 0
     """How many findings did not survive the challenge."""
     warnings: list[str] = []
@@ -56,22 +57,25 @@ class Reviews(BaseModel):
         return any(at_least(found.severity, threshold) and found.accepted is None for found in findings)
 
 
-async def review_design(client: Asker, model: str, design: Design, context: Design | None) -> Review:
+async def review_design(
+    client: Asker, model: str, design: Design, context: Design | None, *, challenged: bool
+) -> Review:
     """One model's review of one design. Raises `Pending`."""
     base = Request(model, (), "review", label=design.file)
     material = [design, context] if context else [design]
     about = context.text if context else ""
-    review = Review(file=design.file, model=model, status="answered")
+    review = Review(file=design.file, model=model, status="answered", challenged=challenged)
     try:
         found = await hunt(client, base, about, design.text)
     except Unusable as error:
         return review.model_copy(update={"status": error.status, "detail": str(error)})
     review.claim = vetted(found.claim, material)
+    ruled = [Challenged(n, one, one.severity, None) for n, one in enumerate(found.findings, 1)]
     try:
-        ruled = await challenge(client, base, about, design.text, found.findings)
+        if challenged:
+            ruled = await challenge(client, base, about, design.text, found.findings)
     except Unusable as error:
         review.status, review.detail = error.status, f"{error} (at the challenge step)"
-        ruled = [Challenged(n, one, one.severity, None) for n, one in enumerate(found.findings, 1)]
     review.findings = [_finding(one, one.severity, material) for one in ruled if one.severity]
     review.dropped = len(ruled) - len(review.findings)
     if review.status == "answered":
@@ -81,7 +85,7 @@ async def review_design(client: Asker, model: str, design: Design, context: Desi
 
 
 def _finding(ruled: Challenged, severity: Severity, material: Sequence[Design]) -> Finding:
-    """An upheld finding stays even if its quote is false, since hiding it would pass the design."""
+    """A finding stays even if its quote is false, since hiding it would pass the design."""
     suspicion, ruling = ruled.suspicion, ruled.ruling
     quotes = [quote for quote in (suspicion.quote, ruling.quote if ruling else "") if quote.strip()]
     located = {quote: next(filter(None, (text.find(quote) for text in material)), None) for quote in quotes}

@@ -49,6 +49,8 @@ def _review(review: Review) -> Iterator[Block]:
         yield Block("text", review.claim, "Claim")
     for finding in review.findings:
         yield from _finding(finding)
+        if review.challenged and finding.ruling is None:
+            yield Block("note", "This finding has not been challenged.")
     if review.dropped:
         yield Block("closing", f"{_count(review.dropped, 'finding')} did not survive the challenge.")
 
@@ -67,8 +69,6 @@ def _finding(finding: Finding) -> Iterator[Block]:
         yield Block("text", finding.missing, "Missing")
     yield Block("text", finding.false_result, "False result")
     yield Block("text", finding.fix, "Smallest fix")
-    if finding.ruling is None:
-        yield Block("note", "This finding has not been challenged.")
     if finding.accepted is not None:
         yield Block("text", finding.accepted or "no reason given", "Accepted")
 

@@ -14,7 +14,16 @@ from tamperlab.judging.records import Located
 from tamperlab.models.request import Asker, Pending, Reply, Request, Usage
 from tamperlab.models.structured import Unusable, ask_for
 from tamperlab.review.differences import contrast_prompt
-from tamperlab.review.reviewer import Severity, challenge, describe, hunt, review_plainly, step
+from tamperlab.review.reviewer import (
+    Remark,
+    Severity,
+    Suspicion,
+    challenge,
+    describe,
+    hunt,
+    review_plainly,
+    step,
+)
 from tamperlab.seeding import digest, shuffled
 
 _PACKAGE = "tamperlab.review"
@@ -34,7 +43,7 @@ class Grade(BaseModel):
 
 
 def locate_protocol(name: str, grader: str) -> Protocol:
-    """`locate` is the reviewer behind `review`; `locate-plain` is one plain prompt, graded alike."""
+    """`locate` is `review`, `locate-challenge` is `review --challenge`, and `locate-plain` a yardstick."""
     review, templates = _REVIEWERS[name]
 
     async def judge(client: Asker, trial: Trial) -> dict[str, Any]:
@@ -81,18 +90,30 @@ async def _two_steps(client: Asker, trial: Trial, grader: str) -> dict[str, Any]
     return fields | {"before_challenge": before, "usage": meter.usage()}
 
 
-async def _one_step(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
+async def _hunt_alone(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
+    meter = _Meter(client)
+    found = await hunt(meter, trial.request(), trial.item.context, trial.shown[0])
+    matching = await _grade(client, trial, grader, [describe(one) for one in found.findings])
+    return _graded(found.findings, matching, claim=found.claim) | {"usage": meter.usage()}
+
+
+async def _plainly(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
     meter = _Meter(client)
     remarks = await review_plainly(meter, trial.request(), trial.item.context, trial.shown[0])
     matching = await _grade(client, trial, grader, [remark.problem for remark in remarks])
-    located = _located([(n, remark.severity) for n, remark in enumerate(remarks, 1)], matching, None)
-    findings = [remark.model_dump() | {"planted": n in matching} for n, remark in enumerate(remarks, 1)]
-    return _fields(located, {"findings": findings}) | {"usage": meter.usage()}
+    return _graded(remarks, matching) | {"usage": meter.usage()}
+
+
+def _graded(found: Sequence[Suspicion | Remark], matching: set[int], **review: str) -> dict[str, Any]:
+    located = _located([(n, one.severity) for n, one in enumerate(found, 1)], matching, None)
+    findings = [one.model_dump() | {"planted": n in matching} for n, one in enumerate(found, 1)]
+    return _fields(located, {**review, "findings": findings})
 
 
 _REVIEWERS: dict[str, tuple[Callable[[Asker, Trial, str], Awaitable[dict[str, Any]]], tuple[str, ...]]] = {
-    "locate": (_two_steps, ("hunt", "challenge", "severities")),
-    "locate-plain": (_one_step, ("plain",)),
+    "locate": (_hunt_alone, ("hunt", "severities")),
+    "locate-challenge": (_two_steps, ("hunt", "challenge", "severities")),
+    "locate-plain": (_plainly, ("plain",)),
 }
 
 
