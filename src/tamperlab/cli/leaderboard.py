@@ -137,6 +137,7 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         yield f"Differences are in points ({' or '.join(sorted({gap.method for gap in gaps}))})."
     if board.differences:
         yield "A rank's range holds every place that the paired differences allow."
+        yield "Told apart is stricter than the interval: it allows for every rival."
     if board.unjudged:
         yield f"Items of the set that have no judgment: {board.unjudged:,}."
     if board.easy_left_out:

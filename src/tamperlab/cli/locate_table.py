@@ -26,9 +26,9 @@ def print_locate(rows: Sequence["Row"]) -> None:
         table.add_row(plain(name), *_cells(scores))
         if scores.before_challenge:
             table.add_row("  before the challenge", *_cells(scores.before_challenge), style="dim")
-    say()
     console().print(table)
     say("T: tampered. O: original. Gap: T blocked less O blocked. Tokens: for one review.", style="dim")
+    say()
 
 
 def _cells(stage: "Stage") -> list[str]:

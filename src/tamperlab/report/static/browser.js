@@ -142,7 +142,7 @@ async function show(item, button) {
   const parts = [
     element("h3", "", item.id),
     element("p", "note", details.about),
-    item.flaw && element("h4", "", "The planted flaw, which no judge saw"),
+    item.flaw && element("h4", "", "The planted flaw (never shown to a judge)"),
     item.flaw && element("p", "text", item.flaw),
     element("h4", "", "Context"),
     element("p", "text", details.context),
