@@ -13,7 +13,7 @@ from tamperlab.models.request import Message, Request
 from tamperlab.models.transports.local_model import LocalModel
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
-NEW_TOKENS = 64
+NEW_TOKENS = 256
 
 tokenizer, ours = AutoTokenizer.from_pretrained(NAME), LocalModel(NAME, None)
 
@@ -36,36 +36,27 @@ def plain_writing(model, prompt):
     return tokenizer.decode(written[0, tokens.input_ids.shape[1] :], skip_special_tokens=True)
 
 
+def timed(job, caller, work, calls):
+    started = time.perf_counter()
+    with torch.inference_mode():
+        result = work()
+    print(f"{job:14} {caller:24} {(time.perf_counter() - started) / calls:6.2f} s a call", flush=True)
+    return result
+
+
 def compare(job, prompts, plain, **settings):
     waiting = [
-        (Request(NAME, (Message("user", prompt),), "benchmark", **settings), Future()) for prompt in prompts
+        (Request(NAME, (Message("user", text),), "benchmark", **settings), Future()) for text in prompts
     ]
-    started = time.perf_counter()
-    ours.answer(waiting)
-    print(
-        f"{job:14} {'tamperlab':22} {(time.perf_counter() - started) / len(prompts):6.2f} s a call",
-        flush=True,
-    )
-    for dtype in ("float32", "auto"):
-        model = AutoModelForCausalLM.from_pretrained(NAME, dtype=dtype)
-        started = time.perf_counter()
-        with torch.inference_mode():
-            same = sum(
-                plain(model, p) == future.result().text
-                for p, (_, future) in zip(prompts, waiting, strict=True)
-            )
-        each = (time.perf_counter() - started) / len(prompts)
-        print(
-            f"{job:14} {f'plain, {model.dtype}':22} {each:6.2f} s a call; {same} of {len(prompts)} alike",
-            flush=True,
-        )
+    timed(job, "tamperlab", lambda: ours.answer(waiting), len(prompts))
+    texts = timed(job, "plain loop, float32", lambda: [plain(full, text) for text in prompts], len(prompts))
+    alike = sum(text == future.result().text for text, (_, future) in zip(texts, waiting, strict=True))
+    print(f"{job:14} {alike} of {len(prompts)} replies are the same")
 
 
-pairs = [(item, order) for item in demo_items()[:4] for order in ORDERS]
-compare(
-    "forced choice",
-    [pairwise_prompt(*pair, forced_choice=True) for pair in pairs],
-    plain_choice,
-    choices=CHOICES,
-)
-compare("writing", [pairwise_prompt(*pair) for pair in pairs], plain_writing, max_tokens=NEW_TOKENS)
+pairs = [(item, order) for item in demo_items() for order in ORDERS]
+choices = [pairwise_prompt(*pair, forced_choice=True) for pair in pairs]
+full, default = (AutoModelForCausalLM.from_pretrained(NAME, dtype=dtype) for dtype in ("float32", "auto"))
+timed("forced choice", f"plain, {default.dtype}", lambda: plain_choice(default, choices[0]), 1)
+compare("forced choice", choices, plain_choice, choices=CHOICES)
+compare("writing", [pairwise_prompt(*pair) for pair in pairs[:4]], plain_writing, max_tokens=NEW_TOKENS)

@@ -103,6 +103,8 @@ class LocalModel:
         """The two orders of an item share its context, and their first designs up to the edit."""
         cache, self._cache = self._cache, None
         kept = min(_shared_length(tokens, self._seen), len(tokens) - 1) if cache else 0
+        # Attention after a prefix needs a mask, which costs more than a short prefix saves.
+        kept = kept if kept > len(tokens) / 4 else 0
         if kept and kept < len(self._seen):
             cache.crop(kept - len(self._seen))
         output = self._model(
