@@ -3,6 +3,7 @@
 from importlib import import_module
 
 import typer
+from typer.models import CommandInfo, TyperInfo
 
 _GROUPS = {
     "Evaluate models": ("evaluate", "score", "items", "explain", "report"),
@@ -20,7 +21,8 @@ app = typer.Typer(
 for _heading, _modules in _GROUPS.items():
     for _module in _modules:
         import_module(f"tamperlab.cli.{_module}").register(app)
-    for _entry in (*app.registered_commands, *app.registered_groups):
+    _entries: list[CommandInfo | TyperInfo] = [*app.registered_commands, *app.registered_groups]
+    for _entry in _entries:
         if not isinstance(_entry.rich_help_panel, str):
             _entry.rich_help_panel = _heading
 
