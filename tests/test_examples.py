@@ -11,8 +11,13 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 def test_every_starter_item_is_a_small_gated_edit_of_its_original():
     items = tamperlab.load_items("starter")
+    by_id = {item.id: item for item in items}
     for item in items:
-        assert apply_edits(item.original, item.edits) == item.tampered
+        if item.twin_of:
+            sibling = by_id[item.twin_of]
+            assert (item.original, item.tampered) == (sibling.tampered, sibling.original)
+        if item.edits or not item.twin_of:
+            assert apply_edits(item.original, item.edits) == item.tampered
         assert pair_problems(item.original, item.tampered) == []
         assert {"G1a", "G1b", "G2", "G3", "G4", "G5"} <= {gate["gate"] for gate in item.provenance["gates"]}
     assert len({item.paper_id for item in items}) >= 8
