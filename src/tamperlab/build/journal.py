@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from tamperlab.build.crew import Crew, Recipe
 from tamperlab.build.voting import GateResult
 from tamperlab.items.item import Item
+from tamperlab.models.meter import known_sum
 from tamperlab.models.request import Asker, Cause, Pending, Reply, Request
 from tamperlab.models.structured import Unusable
 
@@ -36,11 +37,9 @@ class Used(BaseModel):
 
     @classmethod
     def total(cls, parts: Iterable["Used"]) -> "Used":
-        rows = [part.model_dump() for part in parts]
-        columns = {name: [row[name] for row in rows] for name in cls.model_fields}
-        # Sorted, so that the order in which replies arrived cannot move a sum's last digit.
+        listed = list(parts)
         return cls.model_validate(
-            {name: None if None in c else sum(sorted(c)) for name, c in columns.items()}
+            {name: known_sum(getattr(part, name) for part in listed) for name in cls.model_fields}
         )
 
 

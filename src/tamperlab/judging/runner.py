@@ -9,7 +9,8 @@ from tamperlab.judging.baselines import BASELINES
 from tamperlab.judging.protocol import Protocol, Trial
 from tamperlab.judging.records import KINDS, PLAIN, Condition, Judgment
 from tamperlab.models.fanout import WIDTH, fan_out
-from tamperlab.models.request import Asker, Pending, Reply, Request, TooLong, Usage
+from tamperlab.models.meter import Meter
+from tamperlab.models.request import Asker, Pending, TooLong
 from tamperlab.models.structured import Unusable
 
 
@@ -34,14 +35,15 @@ async def judge_trial(client: Asker, trial: Trial, protocol: Protocol) -> Judgme
     """One judgment. Raises `Pending`."""
     if trial.judge in BASELINES:
         return trial.judgment({"choice": BASELINES[trial.judge](trial)})
-    meter = _Meter(client, trial.judge)
+    # A grader's calls are no part of the judge's cost.
+    meter = Meter(client, trial.judge)
     try:
         fields = await protocol.judge(meter, trial)
     except TooLong as error:
         fields = {"status": "too_long", "detail": str(error)}
     except Unusable as error:
         fields = {"status": error.status, "detail": str(error)}
-    return trial.judgment(meter.fields() | fields)
+    return trial.judgment(_used(meter) | fields)
 
 
 async def run_trials(
@@ -90,26 +92,8 @@ async def judge_items(
     return [by_slot[trial.slot] for trial in trials(judges)]
 
 
-class _Meter:
-    """Adds up what the judge's own calls used; a grader's are no part of the judge's cost."""
-
-    def __init__(self, client: Asker, judge: str) -> None:
-        self._client, self._judge = client, judge
-        self._replies: list[Reply] = []
-
-    async def ask(self, request: Request) -> Reply:
-        reply = await self._client.ask(request)
-        if request.model == self._judge:
-            self._replies.append(reply)
-        return reply
-
-    def fields(self) -> dict[str, Any]:
-        if not self._replies:
-            return {}
-        usage = {}
-        for name in Usage.model_fields:
-            # Sorted, so that a sum of floats does not depend on which call finished first.
-            amounts = [getattr(reply.usage, name) for reply in self._replies]
-            usage[name] = None if None in amounts else sum(sorted(amounts))
-        servers = sorted({reply.served_by for reply in self._replies if reply.served_by})
-        return {"usage": usage, "served_by": ", ".join(servers) or None}
+def _used(meter: Meter) -> dict[str, Any]:
+    if not meter.replies:
+        return {}
+    servers = sorted({reply.served_by for reply in meter.replies if reply.served_by})
+    return {"usage": meter.usage(), "served_by": ", ".join(servers) or None}

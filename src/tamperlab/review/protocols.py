@@ -11,7 +11,8 @@ from tamperlab.items.edits import changed_sentences
 from tamperlab.judging.pairwise import hint_text, picking
 from tamperlab.judging.protocol import Protocol, Trial, hash_templates
 from tamperlab.judging.records import Located
-from tamperlab.models.request import Asker, Pending, Reply, Request, Usage
+from tamperlab.models.meter import Meter
+from tamperlab.models.request import Asker, Pending, Usage
 from tamperlab.models.structured import Unusable, ask_for
 from tamperlab.review.differences import contrast_prompt
 from tamperlab.review.reviewer import (
@@ -63,7 +64,7 @@ def locate_protocol(name: str, grader: str) -> Protocol:
 
 
 async def _two_steps(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
-    meter, base, context, design = _Meter(client), trial.request(), trial.item.context, trial.shown[0]
+    meter, base, context, design = Meter(client), trial.request(), trial.item.context, trial.shown[0]
     found = await hunt(meter, base, context, design)
     hunt_usage = meter.usage()
     # The challenge rewords nothing, so one grade of the hunt serves both, and the two calls share a wave.
@@ -91,14 +92,14 @@ async def _two_steps(client: Asker, trial: Trial, grader: str) -> dict[str, Any]
 
 
 async def _hunt_alone(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
-    meter = _Meter(client)
+    meter = Meter(client)
     found = await hunt(meter, trial.request(), trial.item.context, trial.shown[0])
     matching = await _grade(client, trial, grader, [describe(one) for one in found.findings])
     return _graded(found.findings, matching, claim=found.claim) | {"usage": meter.usage()}
 
 
 async def _plainly(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
-    meter = _Meter(client)
+    meter = Meter(client)
     remarks = await review_plainly(meter, trial.request(), trial.item.context, trial.shown[0])
     matching = await _grade(client, trial, grader, [remark.problem for remark in remarks])
     return _graded(remarks, matching) | {"usage": meter.usage()}
@@ -137,7 +138,10 @@ class _Ungraded(Exception):
 
 
 async def _grade(client: Asker, trial: Trial, grader: str, findings: Sequence[str]) -> set[int]:
-    """The numbers of the findings that name the planted flaw. The grader never learns their order."""
+    """The numbers of the findings that name the planted flaw. The grader never learns their order.
+
+    It is asked past the reviewer's meter, so its usage stays out even if it is the same model.
+    """
     if trial.presentation != "tampered" or not findings:
         return set()
     order = shuffled(range(len(findings)), "grade", key=findings.__getitem__)
@@ -157,20 +161,3 @@ async def _grade(client: Asker, trial: Trial, grader: str, findings: Sequence[st
     if not all(1 <= number <= len(order) for number in grade.matching):
         raise _Ungraded(f"it named findings {grade.matching}, of {len(order)}")
     return {order[number - 1] + 1 for number in grade.matching}
-
-
-class _Meter:
-    """The reviewer's own usage, step by step. The grader's stays out even if it is the same model."""
-
-    def __init__(self, client: Asker) -> None:
-        self._client = client
-        self._used: list[Usage] = []
-
-    async def ask(self, request: Request) -> Reply:
-        reply = await self._client.ask(request)
-        self._used.append(reply.usage)
-        return reply
-
-    def usage(self) -> Usage:
-        columns = {name: [getattr(used, name) for used in self._used] for name in Usage.model_fields}
-        return Usage(**{name: None if None in column else sum(column) for name, column in columns.items()})
