@@ -25,9 +25,9 @@ class Stratum(NamedTuple):
 
 def stratified_mean(strata: Sequence[Stratum]) -> tuple[float, float]:
     """The mean and its standard error with the finite-population correction, as in R's `svymean`."""
-    population = sum(stratum.size for stratum in strata)
-    variance = sum(stratum.variance_factor * _variance(stratum.values) for stratum in strata)
-    return _total(strata) / population, sqrt(variance) / population
+    units = _units(strata)
+    mean = _total(strata) / _total(units)
+    return mean, sqrt(_ratio_variance(strata, units, mean))
 
 
 def stratified_share(strata: Sequence[Stratum]) -> Estimate:
@@ -36,7 +36,7 @@ def stratified_share(strata: Sequence[Stratum]) -> Estimate:
     The value describes the sampled strata. The interval also covers the others, whatever they hold.
     """
     sampled = [stratum for stratum in strata if stratum.values]
-    share = stratified_ratio(sampled, [Stratum(size, [1.0] * len(values)) for size, values in sampled])
+    share = stratified_ratio(sampled, _units(sampled))
     if share is None:
         raise ValueError("no stratum has a sample")
     return allow_for_unsampled(share, sum(s.size for s in sampled) / sum(s.size for s in strata))
@@ -48,11 +48,8 @@ def stratified_ratio(parts: Sequence[Stratum], wholes: Sequence[Stratum]) -> Est
     if not total:
         return None
     ratio = min(1.0, _total(parts) / total)
-    variance = kish = 0.0
-    for part, whole in zip(parts, wholes, strict=True):
-        residuals = [y - ratio * x for y, x in zip(part.values, whole.values, strict=True)]
-        variance += part.variance_factor * max(_variance(residuals), _unseen_variance(part, whole)) / total**2
-        kish += part.variance_factor * fmean(whole.values) / total**2
+    variance = _ratio_variance(parts, wholes, ratio)
+    kish = sum(whole.variance_factor * fmean(whole.values) / total**2 for whole in wholes)
     if not variance:
         return Estimate(value=ratio, low=ratio, high=ratio, method="census")
     # At 0 or 1 the usual effective size is 0/0, and Kish's size, from the weights alone, takes its place.
@@ -67,6 +64,18 @@ def stratified_ratio(parts: Sequence[Stratum], wholes: Sequence[Stratum]) -> Est
 def allow_for_unsampled(share: Estimate, covered: float) -> Estimate:
     """Widen an interval to a population of which only the share `covered` could be seen."""
     return share.model_copy(update={"low": share.low * covered, "high": share.high * covered + (1 - covered)})
+
+
+def _ratio_variance(parts: Sequence[Stratum], wholes: Sequence[Stratum], ratio: float) -> float:
+    total, variance = _total(wholes), 0.0
+    for part, whole in zip(parts, wholes, strict=True):
+        residuals = [y - ratio * x for y, x in zip(part.values, whole.values, strict=True)]
+        variance += part.variance_factor * max(_variance(residuals), _unseen_variance(part, whole)) / total**2
+    return variance
+
+
+def _units(strata: Sequence[Stratum]) -> list[Stratum]:
+    return [Stratum(size, [1.0] * len(values)) for size, values in strata]
 
 
 def _total(strata: Sequence[Stratum]) -> float:
