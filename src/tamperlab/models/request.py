@@ -89,7 +89,9 @@ class Reply(BaseModel):
     usage: Usage = Usage()
     served_by: str | None = None
     effort: str | None = None
-    """The effort that was really sent."""
+    """The effort that was in force."""
+    prompt_cut: str | None = None
+    """Set where the server read only part of the prompt: both sizes, and the cure."""
 
 
 Cause = Literal["waiting", "failed", "stopped", "budget", "dry_run"]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tamperlab.models.request import Reply, Request
+from tamperlab.models.request import Reply, Request, Usage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,7 @@ class Failure(Exception):
 
     `passing`, `busy` (a rate limit) and `unreachable` (no connection was made) are tried again; `call` fails
     this request alone; `model` stops every call to the model. `retry_after` pauses the whole provider.
+    `usage` is set where the attempt may be billed, and its parts are None where the provider did not say.
     """
 
     def __init__(
@@ -45,11 +46,13 @@ class Failure(Exception):
         scope: Literal["passing", "busy", "unreachable", "call", "model"],
         detail: str,
         retry_after: float | None = None,
+        usage: Usage | None = None,
     ) -> None:
-        super().__init__(scope, detail, retry_after)
+        super().__init__(scope, detail, retry_after, usage)
         self.scope = scope
         self.detail = detail
         self.retry_after = retry_after
+        self.usage = usage
 
     def __str__(self) -> str:
         return self.detail
@@ -62,6 +65,8 @@ class Transport:
     """Calls in flight, unless the user sets another number."""
     free = False
     """Whether calls are known to cost nothing."""
+    bounded = True
+    """Whether `max_tokens` bounds all the output that is billed, reasoning included."""
 
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec
