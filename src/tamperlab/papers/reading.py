@@ -10,6 +10,7 @@ from tamperlab.papers.archives import unpack
 from tamperlab.papers.finding import PROSE_SUFFIXES, find_papers, is_document
 from tamperlab.papers.latex.document import read_document
 from tamperlab.papers.latex.main_file import TEX_SUFFIXES, choose_main
+from tamperlab.papers.latex.repeats import Repeats
 from tamperlab.papers.metadata import ARXIV_ID, Metadata, load_metadata, slug, split_names, stem
 from tamperlab.papers.paper import Paper
 from tamperlab.papers.pdf import is_pdf, read_pdf
@@ -165,14 +166,15 @@ def _content(source: Source, names: list[str]) -> _Content:
     if not is_latex:
         heading = re.search(r"(?m)^(?:#|title:) +(.+)", text[:2000])
         return _Content(main, text.strip(), heading[1].strip("\"' #") if heading else "", [])
-    document = read_document(source, main)
+    repeats = Repeats()
+    document = read_document(source, main, repeats)
     if document.embedded_pdf and len(document.text) < 1000:
         return _pdf(source, document.embedded_pdf)
     texts = [document.text]
     for name in supplements:
-        if name not in document.files:
+        if name not in document.files and (added := read_document(source, name, repeats).text):
             source.warn(f"{name} is a document of its own, and is added as a supplement")
-            texts.append(read_document(source, name).text)
+            texts.append(added)
     return _Content(main, "\n\n".join(filter(None, texts)), document.title, document.authors)
 
 

@@ -181,3 +181,33 @@ def test_macros_that_multiply_are_refused(read, seed):
     preamble = "".join(f"\\def{name}{{{inner * 10}}}" for name, inner in pairwise(names))
     with pytest.raises(InputError, match="5 MB"):
         read(r"\ma", preamble + f"\\def\\ml{{{seed}}}")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        r"\mintinline{python}{i % 2}",
+        r"\mintinline[breaklines]{c++}|i % 2|",
+        r"\mintinline{python}{f({1: {2}}) % {'a%': 2}}",
+        r"\mint{python}/i % 2/",
+        r"\lstinline[language={[Sharp]C}]!i % 2!",
+        r"\lstinline[style=a]{i % 2}",
+        r"\Verb|5%|",
+        r"\py{i % 2}",
+        r"\cinline|i % 2|",
+    ],
+)
+def test_a_percent_sign_in_inline_code_is_no_comment(read, code):
+    preamble = r"\newmintinline[py]{python}{}\newmintinline{c}{}"
+    assert read(f"If {code} holds. % gone |!/}}", preamble).text == f"If {code} holds."
+
+
+def test_inline_code_in_a_macro_takes_its_argument(read):
+    preamble = r"\newcommand{\code}[1]{\mintinline{c}{#1}} % a {comment}}"
+    assert read(r"Call \code{f}.", preamble).text == r"Call \mintinline{c}{f}."
+
+
+def test_checklist_guidelines_go_with_the_lists_that_they_nest(read):
+    inner = r"\begin{enumerate}\item B \begin{itemize}\item C\end{itemize}\end{enumerate}"
+    guidelines = rf"\item[] Guidelines: \begin{{itemize}}\item A {inner}\item D\end{{itemize}}"
+    assert read(rf"\item[] Yes. {guidelines}\item Next").text == r"\item[] Yes. \item Next"

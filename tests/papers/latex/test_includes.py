@@ -140,3 +140,40 @@ def test_a_lone_tex_without_a_class_is_the_paper(write):
 def test_a_source_with_no_text_is_an_error(write, source):
     with pytest.raises(InputError, match="no text"):
         load_paper(write({"main.tex": source}))
+
+
+def with_supplement(write, main, supplement, files):
+    parts = {"main.tex": document(main), "supplement.tex": document(supplement)}
+    return load_paper(write({**parts, **files})).text
+
+
+def test_a_file_that_the_supplement_shares_appears_once(write):
+    files = {"proofs.tex": r"\def\x{defined}Proofs. \input{lemma}", "lemma.tex": "A lemma."}
+    text = with_supplement(write, r"Body. \input{proofs}", r"\input{proofs} Still \x. \input{lemma}", files)
+    assert text.split() == ["Body.", "Proofs.", "A", "lemma.", "Still", "defined."]
+
+
+def test_a_supplement_that_only_wraps_the_appendix_adds_nothing(write):
+    text = with_supplement(write, r"Body. \input{a}", r"\title{Extra}\input{a}", {"a.tex": "Proofs."})
+    assert text == "Body. Proofs."
+
+
+def test_a_shared_value_or_template_stays_in_the_supplement(write):
+    files = {"n.tex": "five", "row.tex": r"The score is \score."}
+    main, extra = (rf"\def\score{{{n}}}We use \input{{n}} seeds. \input{{row}}" for n in (1, 2))
+    assert with_supplement(write, main, extra, files).endswith("We use five seeds. The score is 2.")
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        r"\def\input@path{{parts/}{tables/}}",
+        r"\newcommand{\input@path}{ {./parts/} {tables} }",
+        r"\def\d{parts}\def\input@path{{\d/}}\edef\input@path{{tables/}\input@path}",
+        r"\providecommand*{\input@path}{}\g@addto@macro\input@path{{parts/}{tables/}}",
+    ],
+)
+def test_the_search_path_is_followed(read, setting):
+    files = {"parts/a.tex": "one", "tables/b.tex": "two", "c.tex": "three", "parts/c.tex": "no"}
+    paper = read(r"\input{a} \input{b} \input{c}", rf"\makeatletter{setting}\makeatother", files)
+    assert (paper.text, paper.warnings) == ("one two three", [])

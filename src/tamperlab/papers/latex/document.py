@@ -2,17 +2,22 @@
 
 import posixpath
 import re
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
 from tamperlab.errors import InputError
 from tamperlab.papers.latex import front_matter
 from tamperlab.papers.latex.expander import Expander
+from tamperlab.papers.latex.macros import Macro
+from tamperlab.papers.latex.main_file import folders_in
+from tamperlab.papers.latex.repeats import Repeats
 from tamperlab.papers.latex.tidying import tidy
 from tamperlab.papers.latex.tokens import VERBATIM, Stream, Tokens, commands, lex, verbatim_defined_in
 from tamperlab.papers.sources import Source
 
 MAX_INCLUDE_DEPTH = 32
+_SEARCH_PATH = "\\input@path"
 _BARE_NAME = re.compile(r"\s*[^\s$&]+")
 _TITLE_MACRO = re.compile(r"\\(?:article|paper|my|doc)?title", re.IGNORECASE)
 _DATA_TABLES = commands("csvautotabular csvautobooktabular csvreader pgfplotstabletypeset")
@@ -30,8 +35,11 @@ class Document:
     """A PDF that the document places whole. Some submissions are nothing but such a wrapper."""
 
 
-def read_document(source: Source, main: str) -> Document:
-    return _Reader(source, main).read()
+def read_document(source: Source, main: str, repeats: Repeats | None = None) -> Document:
+    """Documents that are read with the same `repeats` hold one copy of a file that they share."""
+    repeats = repeats or Repeats()
+    repeats.next_document()
+    return _Reader(source, main, repeats).read()
 
 
 def _end_file(stream: Stream) -> None:
@@ -43,8 +51,8 @@ def _skip_program(stream: Stream) -> None:
 
 
 class _Reader:
-    def __init__(self, source: Source, main: str) -> None:
-        self.source, self.main = source, main
+    def __init__(self, source: Source, main: str, repeats: Repeats) -> None:
+        self.source, self.main, self.repeats = source, main, repeats
         self.tex = Expander(self._warn)
         self.open_files: list[str] = []
         self.seen: set[str] = set()
@@ -74,6 +82,7 @@ class _Reader:
             r"\includepdf": self._embed,
             r"\IfFileExists": self._if_exists,
             r"\InputIfFileExists": partial(self._if_exists, include=True),
+            r"\g@addto@macro": self._add_to_macro,
             r"\DeclareOption": self._option,
             r"\documentclass": self._document_class,
             r"\begin{document}": self._begin_document,
@@ -120,12 +129,30 @@ class _Reader:
         self.verbatim |= verbatim_defined_in(text)
         self.seen.add(name)
         self.open_files.append(name)
-        self.tex.run(lex(text, self.verbatim))
+        with self._once(name):
+            self.tex.run(lex(text, self.verbatim))
         self.open_files.pop()
 
+    def _once(self, name: str) -> AbstractContextManager[None]:
+        return self.repeats.once(name, self.tex.out) if self.open_documents else nullcontext()
+
+    def _search_path(self) -> Macro:
+        return self.tex.macros.defined.get(_SEARCH_PATH, Macro(()))
+
+    def _add_to_macro(self, stream: Stream) -> None:
+        name, addition = stream.name(), stream.argument()
+        if name == _SEARCH_PATH:
+            self.tex.macros.define(name, Macro((*self._search_path().body, *addition)), everywhere=True)
+
     def _find(self, name: str, suffixes: tuple[str, ...] = (".tex", "")) -> str | None:
-        self.tex.budget.spend(50)
-        folders = [*reversed(self.folders), *map(posixpath.dirname, self.open_files[-1:]), ""]
+        searched = folders_in(self.tex.expanded(list(self._search_path().body)))
+        self.tex.budget.spend(50 + 20 * len(searched))
+        folders = [
+            *reversed(self.folders),
+            *(posixpath.join(self.folders[0], folder) for folder in searched),
+            *map(posixpath.dirname, self.open_files[-1:]),
+            "",
+        ]
         return self.source.find(posixpath.join(folder, name + end) for folder in folders for end in suffixes)
 
     def _require(self, name: str) -> str | None:
@@ -161,7 +188,8 @@ class _Reader:
         if found := self._require(self._file_name(stream)):
             text = self.source.text(found)
             self.tex.budget.spend(len(text) // 4)
-            self.tex.out.append(f"\\begin{{verbatim}}\n{text.rstrip()}\n\\end{{verbatim}}")
+            with self._once(found):
+                self.tex.out.append(f"\\begin{{verbatim}}\n{text.rstrip()}\n\\end{{verbatim}}")
 
     def _data_table(self, stream: Stream) -> None:
         stream.optional()

@@ -12,6 +12,7 @@ _CLASS = re.compile(r"\\document(?:class|style)\s*(?:\[[^\[\]]*\]\s*)?\{\s*([^{}
 _INCLUDE = re.compile(
     r"\\(?:input|include|subfile|(?:sub)?import\s*\{([^{}]*)\})(?:\s*\{([^{}]*)\}| +([\w./-]+))"
 )
+_SEARCH_PATH = re.compile(r"\\input@path\}?\s*\{((?:\s*\{[^{}]*\}){1,30})")
 _NOT_PAPERS = re.compile(r"beamer|standalone|subfiles|letter|poster|lttr|moderncv")
 _ASIDE = re.compile(
     r"(?<![a-z])(?:slides|poster|rebuttal|response|reply|cover|letter|diff|template|example|sample|old|backup)s?(?![a-z])"
@@ -29,7 +30,10 @@ def choose_main(source: Source) -> list[str]:
         return declared
     names = [name for name in source.names if name.lower().endswith(TEX_SUFFIXES)]
     live = {name: _COMMENT.sub("", source.text(name)) for name in names}
-    includes = {name: _includes(name, text, source) for name, text in live.items()}
+    searched = [
+        folder for path in _SEARCH_PATH.findall("".join(live.values())) for folder in folders_in(path)
+    ]
+    includes = {name: _includes(name, text, source, searched[:30]) for name, text in live.items()}
     included = {target for name, targets in includes.items() for target in targets - {name}}
     roots = [name for name in names if name not in included] or names
     reach = {name: _reachable(name, includes) for name in roots}
@@ -86,8 +90,14 @@ def included_names(latex: str) -> set[str]:
     return {posixpath.join(folder, (braced or bare).strip()) for folder, braced, bare in found}
 
 
-def _includes(name: str, text: str, source: Source) -> set[str]:
-    folders = (posixpath.dirname(name), "")
+def folders_in(search_path: str) -> list[str]:
+    r"""The folders in a value of `\input@path`, such as `{parts/}{tables/}`."""
+    return [folder.strip() for folder in re.findall(r"\{([^{}]*)\}", search_path)]
+
+
+def _includes(name: str, text: str, source: Source, searched: list[str]) -> set[str]:
+    here = posixpath.dirname(name)
+    folders = (here, *(posixpath.join(here, folder) for folder in searched), "")
     found = (
         source.find(posixpath.join(folder, target + end) for folder in folders for end in (".tex", ""))
         for target in included_names(text)

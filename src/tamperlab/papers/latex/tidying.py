@@ -16,8 +16,12 @@ _SPARE_BRACES = re.compile(r"(?<![\w^}\]*\\])\{(\\(?:bm|boldsymbol|math[a-z]+)\{
 _MARKS = {"\\ding{51}": "✓", "\\ding{52}": "✓", "\\ding{55}": "✗", "\\ding{56}": "✗"}
 _AXIS = re.compile(r"\\begin\{(?:\w*axis|groupplot)\}")
 _NODE = re.compile(r"\bnode\b")
+_LIST_TEXT = r"(?:(?!\\begin\{|\\end\{).)"
+_INNER_LIST = r"\\begin\{\w+\}(?:%s)*+\\end\{\w+\}"
 _CHECKLIST_GUIDELINES = re.compile(
-    r"\\item ?\[\] ?Guidelines:\s*\\begin\{itemize\}(?:(?!\\begin\{|\\end\{).)*+\\end\{itemize\}\n?",
+    r"\\item ?\[\] ?Guidelines:\s*\\begin\{itemize\}"
+    rf"(?:{_LIST_TEXT}|{_INNER_LIST % f'{_LIST_TEXT}|{_INNER_LIST % _LIST_TEXT}'})*+"
+    r"\\end\{itemize\}\n?",
     re.DOTALL,
 )
 

@@ -30,15 +30,29 @@ _NEW_VERBATIM = re.compile(
     r"\\(?:lstnewenvironment|newtcblisting|(?:New|Declare)TCBListing|DefineVerbatimEnvironment)"
     r"\s*(?:\[[^\[\]]*\])?\{(\w+)\}"
 )
+_NEW_INLINE = re.compile(r"\\newmint(inline)?\s*(?:\[(\w+)\])?\{(\w+)\}")
+_OPTIONS = r"(?:\[(?:[^\[\]\n]|\[[^\[\]\n]{0,40}\]){0,200}+\])?"
+_BRACED_CODE = r"\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]{0,300}+\}){0,300}+\}){0,300}+\}"
 
 
 def verbatim_defined_in(source: str) -> set[str]:
-    return set(_NEW_VERBATIM.findall(source))
+    """The names of verbatim environments, and of commands for inline code with their backslash."""
+    inline = {f"\\{name or language + suffix}" for suffix, name, language in _NEW_INLINE.findall(source)}
+    return {*_NEW_VERBATIM.findall(source), *inline}
+
+
+def _code_with_percent(defined: Iterable[str]) -> str:
+    """A pattern for inline code that holds `%`. Other code is lexed as usual, as it may hold a parameter."""
+    command = "|".join([r"\\(?:lstinline|Verb\*?|spverb)", *map(re.escape, defined)])
+    return rf"""(?: (?:{command}){_OPTIONS} | \\mint(?:inline)?{_OPTIONS}\{{[^{{}}\n]{{1,40}}\}} )
+        (?: (?!{_BRACED_CODE.replace("[^", "[^%")}) {_BRACED_CODE}
+          | (?P<mark>[^\w\s{{}}\[\\*%\#]) (?:(?!(?P=mark))[^\n%]){{0,300}}+ % [^\n]{{0,300}}?(?P=mark) )"""
 
 
 @lru_cache(maxsize=8)
 def _lexer(verbatim: frozenset[str]) -> re.Pattern[str]:
-    environments = "|".join(map(re.escape, sorted(verbatim)))
+    inline = {name for name in verbatim if name.startswith("\\")}
+    environments = "|".join(map(re.escape, sorted(verbatim - inline)))
     return re.compile(
         rf"""%[^\n]*(?:\n[ \t]*+(?!\n))?
         | \\begin\{{pgfpicture\}}(?s:.*?)(?:\\end\{{pgfpicture\}}|\Z)
@@ -46,6 +60,7 @@ def _lexer(verbatim: frozenset[str]) -> re.Pattern[str]:
           | \\begin\{{({environments})\}}(?!\s*\}})(?s:.*?)(?:\\end\{{\2\}}|\Z)
           | \\(?:begin|end)[ ]*\{{[\w*@ -]{{1,60}}\}}
           | \\(?:verb\*?|lstinline)([^\w\s{{}}\[\\*])[^\n]{{0,300}}?\3
+          | {_code_with_percent(sorted(inline))}
           | \\(?:url|href|path|nolinkurl|lstinline)\{{[^{{}}\n%]*+%[^{{}}\n]*+\}}
           | \\[A-Za-z@]+ | \\(?s:.) | \#[1-9\#] | (?s:.) )""",
         re.VERBOSE,

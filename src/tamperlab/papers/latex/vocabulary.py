@@ -97,6 +97,6 @@ PROGRAMMING = frozenset(
     commands(
         """futurelet afterassignment catcode setbox advance multiply divide loop foreach pgfmathparse
         pgfmathsetmacro pgfkeys CatchFileDef StrBefore StrSubstitute ooalign mathchoice mathpalette halign
-        write immediate ClassWarning PackageWarning ifdim numexpr dimexpr"""
+        write immediate ClassWarning PackageWarning ifdim numexpr dimexpr g@addto@macro"""
     )
 )
