@@ -98,3 +98,15 @@ def test_the_fewest_papers_is_where_a_perfect_count_starts_to_show():
 
     assert numbers_found(fewest_papers())
     assert not numbers_found(fewest_papers() - 1)
+
+
+@pytest.mark.parametrize(("side", "share"), [("original", 0), ("tampered", 1)])
+def test_a_context_that_echoes_one_side_is_a_cue_though_no_word_recurs(side, share):
+    items = fair_items(30, each=1)
+    for item, letters in zip(items, product("abcdef", repeat=2), strict=False):
+        word = "".join(letters)
+        item.context += f" It must be {word}sorted."
+        item.original, item.tampered = f"{word}other", f"{word}other"
+        setattr(item, side, f"{word}Sorts")
+    (cue,) = [cue for cue in surface_cues(items, 0).cues if cue.found]
+    assert (cue.name, cue.items, cue.points_to_tampered.value) == ("context_overlap", 30, share)

@@ -1,7 +1,10 @@
 from collections import Counter
 
+import pytest
+
 from tamperlab.build.flaw import briefs
 from tamperlab.items.edits import apply_edits
+from tamperlab.models.request import Reply
 from tamperlab.models.transports.base import Failure
 from tests.build import studio as s
 
@@ -106,3 +109,25 @@ def test_plans_are_steered_evenly_across_categories_and_lengths():
     assert (len(categories), len(lengths)) == (8, 3)
     assert min(categories.values()) > 70
     assert min(lengths.values()) > 220
+
+
+@pytest.mark.parametrize(
+    "reply", [Reply(status="declined", text=""), Reply(status="truncated", text="ANSWER: A"), "hmm"]
+)
+def test_a_panel_that_gives_no_verdict_is_not_fooled(build, reply):
+    built = build({"build:panel": lambda request: reply}, panel=True, harden=1)
+    (item,) = built.items
+    assert (item.provenance["solved_by"], item.provenance["fooled"]) == ([], [])
+    assert (built.stages["panel"].passed, built.discards) == (0, [("panel", "reply")])
+    assert not {"regate", "harden"} & set(built.stages)
+
+
+def test_a_member_that_is_wrong_once_is_fooled_though_it_declines_the_other_order(build):
+    replies = [Reply(status="declined", text=""), lambda request: s.panel_reply(request, right=False)]
+    built = build({"build:panel": replies}, panel=True)
+    assert len(built.items[0].provenance["fooled"]) == built.stages["regate"].passed == 1
+
+
+def test_a_twin_with_a_contrived_claim_leaves_its_sibling(build):
+    built = build({"gate:twin": s.objecting(contrived="yes")}, flaws=0, twins=True)
+    assert ([item.id for item in built.items], built.discards) == (["study-1t"], [("twin", "twin")])

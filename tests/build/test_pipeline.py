@@ -1,10 +1,14 @@
 import json
+from contextlib import ExitStack
 
 import pytest
 
+from tamperlab.commands.build import build_items
 from tamperlab.items.edits import apply_edits
+from tamperlab.items.loading import load_items
 from tamperlab.models.request import Reply, TooLong
 from tests.build import studio as s
+from tests.support.scripted import scripted
 
 DECLINED = Reply(status="declined", text="")
 
@@ -217,12 +221,48 @@ def test_several_flaws_share_one_original_and_a_repeated_pair_is_dropped(build):
 
 
 def test_checkers_take_turns_and_the_writer_never_votes(tmp_path):
-    from tamperlab.commands.build import build_items
-    from tests.support.scripted import scripted
-
     writer, one, two = s.Studio(), s.Studio(), s.Studio()
     with scripted(writer) as w, scripted(one) as a, scripted(two) as b:
         build_items(s.write_paper(tmp_path), out="out", model=w, checkers=[a, b])
     assert all(purpose.startswith("build:") for purpose in writer.calls)
     assert (one.calls["gate:facts"], two.calls["gate:facts"]) == (1, 1)
     assert json.loads((tmp_path / "out/funnel.json").read_bytes())["admitted"] == 1
+
+
+def test_three_checkers_share_the_single_votes_and_provenance_names_who_cast_each(tmp_path):
+    studios = [s.Studio() for _ in range(3)]
+    with scripted(studios[0]) as a, scripted(studios[1]) as b, scripted(studios[2]) as c:
+        build_items(s.write_paper(tmp_path), out="out", model=a, checkers=[a, b, c])
+    provenance = load_items("out")[0].provenance
+    named = {gate["gate"]: gate.get("checkers") for gate in provenance["gates"]}
+    for gate, purpose in {"G2": "departs", "G3": "distinct", "G4": "visible", "G5": "clean"}.items():
+        asked = [name for name, one in zip((a, b, c), studios, strict=True) if one.calls[f"gate:{purpose}"]]
+        assert named[gate] == asked
+    assert {*named["G2"], *named["G3"], *named["G4"]} == {a, b, c}
+
+
+def test_a_checker_that_cast_no_vote_is_not_credited(tmp_path):
+    studios = {f"checker-{n}": s.Studio() for n in range(12)}
+    with ExitStack() as stack:
+        names = [stack.enter_context(scripted(studio, name)) for name, studio in studios.items()]
+        writer = stack.enter_context(scripted(s.Studio()))
+        build_items(s.write_paper(tmp_path), out="out", model=writer, checkers=names, votes=1)
+    voters = [f"scripted:{name}" for name, studio in studios.items() if studio.requests]
+    assert 4 <= len(voters) < 12
+    assert load_items("out")[0].provenance["models"]["checkers"] == voters
+
+
+@pytest.mark.parametrize("question", ["shared", "neutralised", "also_improves"])
+def test_a_debatable_flaw_is_discarded(build, question):
+    built = build({"gate:visible": s.objecting(**{question: "yes"})})
+    assert built.discards == [("flaw", "G4")]
+    assert f"`{question}`" in built.studio.shown("gate:visible")
+
+
+def test_the_editor_gets_the_contexts_terms_but_not_the_context(build):
+    context = "Do ninety epochs suffice for the regulariser to help small networks?"
+    shown = build({"build:proposal": [{"context": context, "proposal": s.PROPOSAL}]}).studio.shown(
+        "build:edit"
+    )
+    assert "procedure: ninety, epochs." in shown
+    assert "regulariser" not in shown

@@ -47,6 +47,17 @@ COUNTS: dict[str, Callable[[str], int]] = {
     "numbers": _counter(r"\d+(?:[.,]\d+)*"),
 }
 
+# Shorter words are mostly grammar, and the first letters of a longer one stand in for its stem.
+_TERM = re.compile(r"[^\W\d_]{5,}")
+_STEM = 6
+
+
+def echoed(context: str, text: str) -> list[str]:
+    """The terms of the text that the context also uses, each once."""
+    stems = {term[:_STEM] for term in _TERM.findall(context.casefold())}
+    terms = {term[:_STEM]: term for term in _TERM.findall(text.casefold())}
+    return [term for stem, term in terms.items() if stem in stems]
+
 
 class Cue(BaseModel):
     name: str
@@ -74,9 +85,9 @@ class SurfaceCues(NamedTuple):
 def surface_cues(items: Sequence[Item], seed: int) -> SurfaceCues:
     """Counts may give either side away, so their tests are two-sided; the classifier's is one-sided."""
     papers = [item.paper_id for item in items]
-    evidence, changes = {}, list(map(unshared_words, items))
-    for name, count in COUNTS.items():
-        signs = np.sign([float(count(added) - count(removed)) for removed, added in changes])
+    evidence, counted = {}, [[_counts(words, item) for words in unshared_words(item)] for item in items]
+    for name in counted[0][0]:
+        signs = np.sign([float(added[name] - removed[name]) for removed, added in counted])
         evidence[name] = Evidence(
             signs, min(1.0, 2 * min(sign_test(signs, papers), sign_test(-signs, papers)))
         )
@@ -85,9 +96,15 @@ def surface_cues(items: Sequence[Item], seed: int) -> SurfaceCues:
     return SurfaceCues(weigh(evidence, papers, seed), classified.telling_words)
 
 
+def _counts(words: str, item: Item) -> dict[str, int]:
+    overlap = len(echoed(item.context, words))
+    return {name: count(words) for name, count in COUNTS.items()} | {"context_overlap": overlap}
+
+
 def fewest_papers() -> int:
     """With fewer papers than this, not even a count that points one way in every item is significant."""
-    return int(np.ceil(np.log2(2 * (len(COUNTS) + 1) / ALPHA)))
+    cues = len([*COUNTS, "context_overlap", "bag_of_words"])
+    return int(np.ceil(np.log2(2 * cues / ALPHA)))
 
 
 def weigh(evidence: Mapping[str, Evidence], papers: Sequence[str], seed: int) -> list[Cue]:

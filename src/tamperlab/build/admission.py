@@ -14,7 +14,7 @@ async def run_gates(
     gates: Sequence[Gate], material: Material, crew: Crew, *, purpose: str = "gate"
 ) -> list[GateResult]:
     """All at once, so that one repair can answer every objection."""
-    return await all_of(gates, lambda gate: run_gate(gate, material, crew, purpose=purpose))
+    return await all_of(range(len(gates)), lambda turn: run_gate(gates[turn], material, crew, purpose, turn))
 
 
 def material_of(item: Item) -> dict[str, str]:

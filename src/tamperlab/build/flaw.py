@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from tamperlab.analysis.cues import echoed
 from tamperlab.build.checks import Source, pair_problems
 from tamperlab.build.facts import FactSet
 from tamperlab.build.gates import ADMISSION_GATES, G5
@@ -110,6 +111,7 @@ async def plant_flaw(original: Original, brief: Brief, shop: Workshop) -> Item:
                 proposal=original.text.proposal,
                 passage=plan.passage,
                 change=plan.change,
+                terms=echoed(original.text.context, plan.passage),
                 length=brief.length,
                 earlier=earlier and Edits(edits=earlier.edits).model_dump_json(indent=1),
                 objections=complaints,

@@ -37,7 +37,9 @@ G4 = Gate(
     passing=(
         ("described", "tampered"),
         ("follows", "yes"),
+        ("shared", "no"),
         ("neutralised", "no"),
+        ("also_improves", "no"),
         ("only_stricter", "no"),
         ("defence_holds", "no"),
     ),
@@ -59,7 +61,7 @@ TWIN = Gate(
     "twin",
     "twin",
     sees=("context", "pair"),
-    passing=(("coherent", "yes"), ("names_answer", "no")),
+    passing=(("coherent", "yes"), ("contrived", "no"), ("names_answer", "no")),
 )
 
 PAIR_GATES = (G3, G4, G5)

@@ -6,7 +6,7 @@ from typing import get_args
 from tamperlab.build.admission import material_of, run_gates
 from tamperlab.build.checks import Source
 from tamperlab.build.gates import ADMISSION_GATES
-from tamperlab.build.journal import Try, Workshop
+from tamperlab.build.journal import Discarded, Try, Workshop
 from tamperlab.build.repair import discard
 from tamperlab.items.item import Item
 from tamperlab.judging.pairwise import pairwise_request
@@ -18,35 +18,42 @@ from tamperlab.models.request import TooLong
 
 @dataclass(frozen=True)
 class PanelResult:
+    """A member that gave no verdict has neither solved the item nor been fooled by it."""
+
     solved_by: list[str]
-    solved: bool
-    """By every member, in both orders."""
+    fooled: list[str]
     reasons: list[str]
 
 
 async def ask_panel(item: Item, shop: Workshop) -> PanelResult:
+    """Raises `Discarded` if no member solved the item and none was fooled."""
     panel = shop.recipe.panel
     seats: list[tuple[str, Order]] = [(model, order) for model in panel for order in get_args(Order)]
     with shop.step("panel", item.id) as (crew, step):
 
-        async def reason_if_right(seat: tuple[str, Order]) -> str | None:
+        async def judge(seat: tuple[str, Order]) -> tuple[bool | None, str]:
             model, order = seat
+            request = replace(pairwise_request(item, order, model), purpose="build:panel")
             try:
-                reply = await crew.client.ask(
-                    replace(pairwise_request(item, order, model), purpose="build:panel")
-                )
+                read = read_pick(await crew.client.ask(request))
             except TooLong:
-                return None
+                return None, "too_long"
+            if read["status"] != "answered":
+                return None, read["status"]
             right = "first" if order == "original_first" else "second"
-            return without_thinking(reply.text) if read_pick(reply)["choice"] == right else None
+            return read["choice"] == right, without_thinking(read["response"])
 
-        reasons = dict(zip(seats, await all_of(seats, reason_if_right), strict=True))
-        solved_by = [model for model in panel if all(reasons[model, order] for order in get_args(Order))]
-        step.tries.append(Try(draft={"solved_by": solved_by}))
-        solved = len(solved_by) == len(panel)
-        if solved:
+        said = dict(zip(seats, await all_of(seats, judge), strict=True))
+        right = {model: {said[model, order][0] for order in get_args(Order)} for model in panel}
+        solved_by = [model for model in panel if right[model] == {True}]
+        fooled = [model for model in panel if False in right[model]]
+        step.tries.append(Try(draft={"solved_by": solved_by, "fooled": fooled}))
+        if not solved_by and not fooled:
+            causes = {f"{model}: {text}" for (model, _), (hit, text) in said.items() if hit is None}
+            raise Discarded("reply", f"no verdict from the panel ({'; '.join(sorted(causes))})")
+        if not fooled:
             step.outcome = "solved"
-    return PanelResult(solved_by, solved, [reasons[model, "original_first"] or "" for model in solved_by])
+    return PanelResult(solved_by, fooled, [said[model, "original_first"][1] for model in solved_by])
 
 
 async def gate_survivor(item: Item, source: Source, shop: Workshop) -> None:

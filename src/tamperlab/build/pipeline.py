@@ -12,7 +12,7 @@ from tamperlab.build.checks import Source, same_flaw
 from tamperlab.build.decoys import add_decoys
 from tamperlab.build.facts import Experiment, choose_experiments, extract_facts
 from tamperlab.build.flaw import Brief, Original, briefs, plant_flaw
-from tamperlab.build.hardening import ask_panel, gate_survivor
+from tamperlab.build.hardening import PanelResult, ask_panel, gate_survivor
 from tamperlab.build.journal import DUPLICATE, Discarded, Journal, Workshop
 from tamperlab.build.proposal import write_proposal
 from tamperlab.build.provenance import stamped
@@ -73,12 +73,14 @@ async def _build_item(original: Original, brief: Brief, shop: Workshop) -> str |
         "decoys": decoys,
     }
     if recipe.panel:
-        panel = await ask_panel(item, shop)
-        notes |= {"panel": list(recipe.panel), "solved_by": panel.solved_by}
-        if panel.solved:
-            lesson = "\n".join([f"Flaw: {item.flaw}", *[f"A reader: {why}" for why in panel.reasons]])
-        else:
+        panel = PanelResult([], [], [])
+        with suppress(Discarded):
+            panel = await ask_panel(item, shop)
+        notes |= {"panel": list(recipe.panel), "solved_by": panel.solved_by, "fooled": panel.fooled}
+        if panel.fooled:
             await gate_survivor(item, source, shop)
+        elif panel.solved_by:
+            lesson = "\n".join([f"Flaw: {item.flaw}", *[f"A reader: {why}" for why in panel.reasons]])
     lineage = {original.id, brief.unit, item.id}
     shop.journal.items.append(stamped(item, source.paper, shop, lineage, **notes))
     if brief.twinnable:

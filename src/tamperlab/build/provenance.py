@@ -13,12 +13,14 @@ def stamped(item: Item, paper: Paper, shop: Workshop, lineage: Collection[str], 
     """`lineage` names the units that the item came through, from its experiment on."""
     recipe = shop.recipe
     steps = [step for step in shop.journal.steps if step.unit in lineage and step.outcome == "passed"]
+    gates = [gate for step in steps for gate in _gates(step)]
+    voters = {checker for gate in gates for checker in gate.get("checkers", ())}
     provenance = {
         "origin": "model-written, model-labelled, gated",
         **paper.model_dump(include={"title", "authors", "venue", "year", "licence", "arxiv_id"}),
-        "models": {"writer": recipe.writer, "checkers": list(recipe.checkers)},
+        "models": {"writer": recipe.writer, "checkers": [name for name in recipe.checkers if name in voters]},
         "share_changed": round(share_changed(item.original, item.tampered), 4),
-        "gates": [gate for step in steps for gate in _gates(step)],
+        "gates": gates,
         "usage": Used.total(used for step in steps for used in step.replies.values()).model_dump(),
         **notes,
     }
@@ -32,6 +34,7 @@ def _gates(step: Step) -> list[dict[str, Any]]:
         gate = {"stage": step.stage, "gate": result.gate, "repaired": result.gate in repaired}
         if result.votes:
             gate["votes"] = [vote.outcome for vote in result.votes]
+            gate["checkers"] = [vote.checker for vote in result.votes]
         if unaided := [vote.solved_unaided for vote in result.votes if vote.solved_unaided is not None]:
             gate["solved_unaided"] = unaided
         gates.append(gate)

@@ -59,10 +59,10 @@ class Which(BaseModel):
     answer: Literal["A", "B", "both", "neither"]
 
 
-async def run_gate(gate: Gate, material: Material, crew: Crew, *, purpose: str = "gate") -> GateResult:
+async def run_gate(gate: Gate, material: Material, crew: Crew, purpose: str, turn: int) -> GateResult:
     """Take votes until the majority is settled. A checker that gives no usable answer counts for no side."""
     seats = crew.recipe.votes if gate.faithfulness else crew.recipe.admission_votes
-    majority = seats // 2 + 1
+    majority, checkers = seats // 2 + 1, _seated(crew, seats, turn)
     votes: list[Vote] = []
     while True:
         count = {side: sum(vote.outcome == side for vote in votes) for side in ("passed", "failed")}
@@ -70,14 +70,21 @@ async def run_gate(gate: Gate, material: Material, crew: Crew, *, purpose: str =
         if needed <= 0 or len(votes) + needed > seats:
             break
         numbers = range(len(votes), len(votes) + needed)
-        votes += await all_of(numbers, lambda number: _vote(gate, material, crew, number, purpose))
+        votes += await all_of(numbers, lambda n: _vote(gate, material, crew, checkers[n], n, purpose))
     outcome: Outcome = "undecided" if needed > 0 else "passed" if count["passed"] >= majority else "failed"
     reasons = [] if outcome == "passed" else [reason for vote in votes for reason in vote.objections]
     return GateResult(gate=gate.name, outcome=outcome, reasons=reasons, votes=votes)
 
 
-async def _vote(gate: Gate, material: Material, crew: Crew, number: int, purpose: str) -> Vote:
-    checker = crew.recipe.checkers[number % len(crew.recipe.checkers)]
+def _seated(crew: Crew, seats: int, turn: int) -> list[str]:
+    """Where there are too few seats for all checkers, they take turns from gate to gate and unit to unit."""
+    checkers, first = crew.recipe.checkers, 0
+    if seats < len(checkers):
+        first = pick(range(len(checkers)), crew.recipe.seed, crew.unit, "checker") + turn * seats
+    return [checkers[(first + seat) % len(checkers)] for seat in range(seats)]
+
+
+async def _vote(gate: Gate, material: Material, crew: Crew, checker: str, number: int, purpose: str) -> Vote:
     tampered_side = pick("AB", crew.recipe.seed, crew.unit, gate.name, number, purpose)
     shown = _shown(gate, material, tampered_side)
     paper = shown.pop("paper", None)
