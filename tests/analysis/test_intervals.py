@@ -92,3 +92,13 @@ def test_every_interval_has_width_and_holds_its_value(rows):
     assert -1 <= gap.low <= gap.value <= gap.high <= 1
     assert estimate.low < estimate.high
     assert gap.low < gap.high
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=70), st.integers(1, 12), st.sampled_from([0, 0.9]))
+def test_a_perfect_score_has_the_highest_lower_bound_and_zero_the_lowest_upper(sizes, spoilt, worth):
+    papers = np.repeat(np.arange(len(sizes)), sizes)
+    perfect, lower = np.ones(len(papers)), np.ones(len(papers))
+    lower[np.unique(papers, return_index=True)[1][:spoilt]] = worth
+    best, good, bad, worst = shares([by_paper(v, papers) for v in (perfect, lower, 1 - lower, 0 * perfect)])
+    assert best.low >= good.low
+    assert worst.high <= bad.high

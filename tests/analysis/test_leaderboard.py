@@ -178,3 +178,20 @@ def test_the_order_of_judgments_changes_nothing(patterns, generator):
     board = board_of(items, judgments)
     assert board == board_of(items, generator.sample(judgments, len(judgments)))
     assert all(row.rank.low <= row.rank.value <= row.rank.high for row in board.judges if row.rank)
+
+
+@pytest.mark.parametrize(
+    ("patterns", "ranked"),
+    [
+        (["WWWW....", "....RRRR"], ""),
+        (["WWWWW...", "...RRRR."], ""),
+        (["WWWWWWWW", "RRRR...."], ""),
+        (["WWWWW...", ".....RRR", ".....RRW"], "bc"),
+        (["WWWW....", "WWWR....", "....RRRR", "....RRRW"], ""),
+        (["WWWW....", "........"], "a"),
+    ],
+)
+def test_a_rank_needs_a_rival_on_the_same_items(patterns, ranked):
+    items = make_items(8)
+    board = board_of(items, *(judged(name, items, one) for name, one in zip("abcd", patterns, strict=False)))
+    assert "".join(row.judge for row in board.judges if row.rank) == ranked

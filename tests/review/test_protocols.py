@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from tamperlab.items.loading import load_items
 from tamperlab.models.request import Reply
+from tests.support.judges import Recording, saved
 from tests.support.reviewers import FIXED, PLAN, prefers, prompt, reviewer, ruling, suspicion
 from tests.support.scripted import scripted
 
@@ -107,3 +109,32 @@ def test_contrast_is_scored_in_both_orders(run, script, accuracy):
     with scripted(script) as model:
         result = run("eval", "items.jsonl", "-m", model, "--protocol", "contrast", "--json")
     assert json.loads(result.stdout)["judges"][0]["both_orders"]["value"] == accuracy
+
+
+@pytest.mark.parametrize("bad", ["no JSON", '{"justification": "", "matching": [9]}'])
+@pytest.mark.parametrize(("first_good", "status"), [(2, 0), (3, 1)])
+def test_an_unusable_grade_is_sampled_afresh_a_bounded_number_of_times(run, bad, first_good, status):
+    samples = []
+
+    def grade(request):
+        samples.append(request.sample)
+        return overeager(request) if request.sample >= first_good else bad
+
+    with scripted(overeager) as model, scripted(grade) as grader:
+        assert locate(run, model, grader).exit_code == status
+        bought = len(samples)
+        assert locate(run, model, grader).exit_code == status
+    assert (set(samples), len(samples)) == ({0, 1, 2}, bought)
+
+
+def test_a_corrected_flaw_is_graded_again_and_nothing_else_is_bought(run):
+    with scripted(script := Recording(overeager)) as model:
+        locate(run, model, model)
+        items, script.requests = load_items("items.jsonl"), []
+        items[1].flaw += " Reworded."
+        saved(items)
+        result = json.loads(locate(run, model, model, "--json").stdout)
+    assert ([request.label for request in script.requests], result["already_judged"]) == (
+        ["i1 tampered grade"],
+        5,
+    )

@@ -37,11 +37,13 @@ def _mix(row: Outcomes, stand_in: Outcomes, gaps: Sequence[tuple[str, int]]) -> 
         else:
             del pairs[item_id][repeat]
             unfinished.add(item_id)
+    answers = [answer for repeats in pairs.values() for pair in repeats.values() for answer in pair]
     return Outcomes(
         judge=f"{row.judge} + {stand_in.judge}",
         condition=row.condition,
         pairs={item_id: repeats for item_id, repeats in pairs.items() if repeats},
         unfinished=unfinished,
-        statuses=Counter(a.status for repeats in pairs.values() for pair in repeats.values() for a in pair),
+        statuses=Counter(answer.status for answer in answers),
+        faults=Counter(prompt_cut=sum(answer.prompt_cut for answer in answers)),
         mixed_from=(row.judge, stand_in.judge),
     )

@@ -70,6 +70,8 @@ def _reference(row: Outcomes, siblings: Sequence[Outcomes]) -> tuple[Varied, Out
         plain := by_condition.get(condition._replace(protocol="pairwise"))
     ):
         return "protocol", plain
-    sweep = (by_condition.get(condition._replace(effort=effort)) for effort in (None, *EFFORTS))
+    # An effort in force may be no level of ours, such as `on`.
+    efforts = (None, *EFFORTS, *sorted(other.effort for other in by_condition if other.effort))
+    sweep = (by_condition.get(condition._replace(effort=effort)) for effort in efforts)
     lowest = next(filter(None, sweep), None)
     return "effort", None if lowest is row else lowest

@@ -7,11 +7,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tamperlab.analysis.rationales import MODES, Case, Check, Citation, Grade, Mode, Reading
+from tamperlab.analysis.regrading import ask_grader
 from tamperlab.items.edits import changed_sentences
 from tamperlab.items.quotes import Quotable
 from tamperlab.judging.records import PairJudgment
 from tamperlab.models.request import Asker, Message, Request
-from tamperlab.models.structured import Unusable, ask_for
+from tamperlab.models.structured import Unusable
 from tamperlab.prompting import render
 
 PaperText = Callable[[str], Quotable | None]
@@ -63,7 +64,7 @@ async def grade_case(client: Asker, case: Case, grader: str, paper: PaperText) -
     message = Message("user", _prompt(case))
     request = Request(grader, (message,), "explain", label=f"{case.item.id} {judgment.judge}")
     try:
-        grading = await ask_for(client, request, Grading)
+        grading = await ask_grader(client, request, Grading)
     except Unusable as unusable:
         grade.status = unusable.status
         return grade

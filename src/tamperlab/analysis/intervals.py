@@ -42,6 +42,11 @@ class Clustered(NamedTuple):
         return int(np.count_nonzero(self.sizes))
 
     @property
+    def worst_size(self) -> float:
+        """The effective sample size if the items of a paper always agree."""
+        return float(self.sizes.sum() ** 2 / np.sum(self.sizes**2))
+
+    @property
     def residuals(self) -> Floats:
         return (self.totals - self.mean * self.sizes) / float(self.sizes.sum())
 
@@ -79,9 +84,21 @@ def shares(
     }
     found = bootstrap(plenty, seed=seed, resamples=resamples)
     return [
-        found.get(number) or (clustered_korn_graybill(sample) if sample.papers else None)
+        _no_surer_than_perfect(found.get(number) or clustered_korn_graybill(sample), sample)
+        if sample.papers
+        else None
         for number, sample in enumerate(samples)
     ]
+
+
+def _no_surer_than_perfect(estimate: Estimate, sample: Clustered) -> Estimate:
+    """A paper may be all wrong and not have been drawn. One wrong item does not make that less likely."""
+    perfect = 0.025 ** (1 / sample.worst_size)
+    estimate.low, estimate.high = min(estimate.low, perfect), max(estimate.high, 1 - perfect)
+    if estimate.value in (0, 1):
+        # The same bound by another formula could differ in its last digit.
+        estimate.low, estimate.high = (perfect, 1.0) if estimate.value else (0.0, 1 - perfect)
+    return estimate
 
 
 def mean(
@@ -118,7 +135,7 @@ def effective_size(value: float, variance: float, size: float, freedom: float, a
 def clustered_korn_graybill(sample: Clustered, alpha: float = 0.05) -> Estimate:
     size = float(sample.sizes.sum())
     # Where the papers show no spread, each counts as one observation: the worst case.
-    effective = size**2 / float(np.sum(sample.sizes**2))
+    effective = sample.worst_size
     if sample.variance > 1e-18:
         effective = effective_size(sample.mean, sample.variance, size, sample.papers - 1, alpha)
     return korn_graybill(sample.mean, effective, alpha)

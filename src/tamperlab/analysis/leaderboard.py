@@ -12,6 +12,7 @@ from tamperlab.analysis.measures import measure
 from tamperlab.analysis.outcomes import Outcomes
 from tamperlab.analysis.ranking import rank_rows
 from tamperlab.analysis.results import Flag, Leaderboard, Row
+from tamperlab.analysis.unusable import warn_of_unusable
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.marks import easy_ids, panel_of
@@ -39,6 +40,7 @@ def leaderboard(
     `reviews` reads the judgments again, which only the detail of `locate` rows needs.
     """
     check_resamples(resamples)
+    warn_of_unusable(outcomes)
     by_id = {item.id: item for item in items}
     papers = {item.id: item.paper_id for item in items}
     easy = easy_ids(items) if skip_easy else set()
@@ -130,5 +132,6 @@ def _flags(
         "forced_choice": any(setups.get(judge, {}).get(forced_key(row.protocol)) for judge in judges),
         "own_prompt": any(is_own_prompt(setups.get(judge, {}), row.protocol) for judge in judges),
         "other_items": row.items != (row.rank.items if row.rank else 0),
+        "prompt_cut": bool(judged.faults["prompt_cut"]),
     }
     return [flag for flag, held in holds.items() if held]

@@ -31,6 +31,13 @@ class Answer(NamedTuple):
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
     cost: float | None = None
+    prompt_cut: bool = False
+    only_reasoning: bool = False
+
+
+class Example(NamedTuple):
+    item_id: str
+    text: str
 
 
 Pair = tuple[Answer, Answer]
@@ -48,6 +55,10 @@ class Outcomes:
     unfinished: set[str] = field(default_factory=set)
     statuses: Counter[Status] = field(default_factory=Counter)
     mixed_from: tuple[str, ...] = ()
+    faults: Counter[str] = field(default_factory=Counter)
+    """How many replies had a `prompt_cut`, and how many were `only_reasoning`."""
+    examples: dict[str, Example] = field(default_factory=dict)
+    """One for `prompt_cut`, and one for each status but `answered`."""
 
     @property
     def name(self) -> str:
@@ -74,16 +85,22 @@ class Outcomes:
 def collect(judgments: Iterable[Judgment]) -> list[Outcomes]:
     """One pass over the judgments. The result does not depend on their order."""
     halves: dict[tuple[str, Condition], dict[tuple[str, int], list[Answer | None]]] = {}
+    examples: dict[tuple[str, Condition], dict[str, Example]] = {}
     for judgment in judgments:
-        row = halves.setdefault((judgment.judge, judgment.condition), {})
+        row = halves.setdefault(key := (judgment.judge, judgment.condition), {})
+        if judgment.status != "answered" or judgment.prompt_cut:
+            _keep_example(examples.setdefault(key, {}), judgment)
         pair = row.setdefault((intern(judgment.item_id), judgment.repeat), [None, None])
         half = judgment.presentations.index(judgment.presentation)
         pair[half] = _settle(pair[half], _answer(judgment), judgment)
     rows = []
     for (judge, condition), row in halves.items():
-        rows.append(outcomes := Outcomes(judge, condition))
+        rows.append(outcomes := Outcomes(judge, condition, examples=examples.get((judge, condition), {})))
         for (item_id, repeat), (first, second) in sorted(row.items()):
-            outcomes.statuses.update(answer.status for answer in (first, second) if answer)
+            for answer in filter(None, (first, second)):
+                outcomes.statuses[answer.status] += 1
+                outcomes.faults["prompt_cut"] += answer.prompt_cut
+                outcomes.faults["only_reasoning"] += answer.only_reasoning
             if first and second and "error" not in (first.status, second.status):
                 outcomes.pairs.setdefault(item_id, {})[repeat] = (first, second)
             else:
@@ -98,7 +115,21 @@ def declined(pair: Pair) -> int:
 def _answer(judgment: Judgment) -> Answer:
     own, usage = vars(judgment).get, judgment.usage or _NO_USAGE
     verdict = (own("choice"), own("confidence"), own("score"), own("blocked"), own("flaw_rank"))
-    return Answer(judgment.status, *verdict, usage.output_tokens, usage.reasoning_tokens, usage.cost)
+    cut = bool(judgment.prompt_cut) and judgment.status != "error"
+    silent = judgment.status == "unreadable" and not (judgment.response or "").strip()
+    used = (usage.output_tokens, usage.reasoning_tokens, usage.cost)
+    return Answer(judgment.status, *verdict, *used, cut, silent and bool(judgment.reasoning))
+
+
+def _keep_example(examples: dict[str, Example], judgment: Judgment) -> None:
+    # A verdict is looked for at the end of a reply.
+    ending = (judgment.response or "").strip()[-200:]
+    texts: dict[str, str] = {judgment.status: judgment.detail or (ending and f'the reply ends "{ending}"')}
+    if judgment.prompt_cut:
+        texts["prompt_cut"] = judgment.prompt_cut
+    for kind, text in texts.items():
+        example = Example(judgment.item_id, text[:1000])
+        examples[kind] = min(examples.get(kind, example), example)
 
 
 def _settle(old: Answer | None, new: Answer, judgment: Judgment) -> Answer:
@@ -107,6 +138,8 @@ def _settle(old: Answer | None, new: Answer, judgment: Judgment) -> Answer:
         return new
     if new.status == "error" or new == old:
         return old
+    if old.prompt_cut != new.prompt_cut:
+        return new if old.prompt_cut else old
     slot = judgment.slot
     raise InputError(
         f"{slot.judge} has two different judgments of item {slot.item_id} ({slot.presentation}, "

@@ -16,8 +16,8 @@ def rank_rows(
     accuracy: Mapping[str, Mapping[str, float]], papers: Mapping[str, str], *, seed: int, resamples: int
 ) -> tuple[dict[str, Rank], list[Difference]]:
     """`accuracy` is by row and item. Ranks come best first, and each difference has the better row first."""
-    fullest = max(accuracy.values(), key=len).keys()
-    names = [name for name, row in accuracy.items() if len(row.keys() & fullest) >= COVERAGE * len(fullest)]
+    names = _comparable(accuracy)
+    fullest = max((accuracy[name] for name in names), key=len, default={})
     shared = [item_id for item_id in fullest if all(item_id in accuracy[name] for name in names)]
     if not shared:
         return {}, []
@@ -45,3 +45,23 @@ def rank_rows(
         Difference(first=first, second=second, items=len(shared), difference=gap)
         for (first, second), (gap, _) in zip(contests, gaps, strict=True)
     ]
+
+
+def _comparable(accuracy: Mapping[str, Mapping[str, float]]) -> list[str]:
+    """The rows that judged much the same items. Of several such groups, the one with clearly the most."""
+    started = {name: row.keys() for name, row in accuracy.items() if row}
+    if len(started) < 2:
+        return list(started)
+
+    def covers(name: str, other: str) -> bool:
+        return len(started[name] & started[other]) >= COVERAGE * len(started[other])
+
+    leaders: list[str] = []
+    for name in sorted(started, key=lambda name: -len(started[name])):
+        if not any(covers(leader, name) for leader in leaders):
+            leaders.append(name)
+    groups = {leader: [name for name in started if covers(name, leader)] for leader in leaders}
+    # A row that can be compared with none of its rivals is not first among them.
+    contested = [leader for leader in leaders if len(groups[leader]) > 1]
+    sizes = [len(started[leader]) for leader in contested]
+    return groups[contested[0]] if sizes and max(sizes[1:], default=0) < COVERAGE * sizes[0] else []

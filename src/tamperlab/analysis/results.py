@@ -9,7 +9,7 @@ from tamperlab.analysis.labelled import ValidAccuracy
 from tamperlab.analysis.locate import LocateScores
 from tamperlab.judging.records import Condition, Hint, Status
 
-Flag = Literal["incomplete", "mixed", "panel", "forced_choice", "own_prompt", "other_items"]
+Flag = Literal["incomplete", "mixed", "panel", "forced_choice", "own_prompt", "other_items", "prompt_cut"]
 
 
 class Rank(BaseModel):

@@ -20,6 +20,7 @@ _FLAGS: dict[Flag, tuple[str, str]] = {
     "forced_choice": ("f", "forced choice: verdicts come from token probabilities, with no reasoning"),
     "own_prompt": ("u", "judged with a user's prompt"),
     "other_items": ("o", "other items than those ranked; `score --same-items` evens them out"),
+    "prompt_cut": ("c", "prompt cut: the server read only part of some prompts; mend it and run eval again"),
 }
 
 
@@ -138,6 +139,8 @@ def _notes(board: Leaderboard) -> Iterator[str]:
     if board.differences:
         yield "A rank's range holds every place that the paired differences allow."
         yield "Told apart is stricter than the interval: it allows for every rival."
+    if any(row.items and not row.rank for row in rows):
+        yield "A judge has no rank (-) if it shares too few items with the others."
     if board.unjudged:
         yield f"Items of the set that have no judgment: {board.unjudged:,}."
     if board.easy_left_out:

@@ -10,6 +10,7 @@ from tamperlab.judging.records import Judgment
 from tamperlab.judging.run_writer import RunWriter
 from tamperlab.judging.runner import run_trials
 from tamperlab.models.client import Client
+from tamperlab.models.config import load_config, resolve
 from tamperlab.models.fanout import WIDTH
 from tamperlab.models.options import CallOptions
 from tamperlab.models.request import Usage
@@ -18,7 +19,9 @@ from tamperlab.models.request import Usage
 async def fill_run(client: Client, *, plan: Plan, writer: RunWriter, options: CallOptions) -> int:
     """Returns how many of the models' judgments the folder already held."""
     conditions, setups = plan.settle(client)
-    writer.declare(setups)
+    config = load_config(options.config)
+    windows = {judge: resolve(judge, plan.judges, options, config).context_tokens for judge in setups}
+    writer.declare(setups, windows)
     stored, calls = set(), []
     for trial in plan.trials(conditions, real_models(plan.judges)):
         if writer.has(trial.slot):

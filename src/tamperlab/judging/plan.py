@@ -12,7 +12,7 @@ from tamperlab.judging.pairwise import CHOICES
 from tamperlab.judging.protocol import SCORING, Protocol, Trial
 from tamperlab.judging.records import HINTS, Condition
 from tamperlab.judging.runner import plan_trials
-from tamperlab.judging.runs import Setup, forced_key, prompt_key
+from tamperlab.judging.runs import Setup, forced_key, limit_key, prompt_key
 from tamperlab.models.client import Client
 from tamperlab.models.request import Message, Request
 
@@ -97,9 +97,7 @@ class Plan:
             forced_key(protocol.name): self.forced_choice,
         }
         if not self.forced_choice:
-            # More effort needs more room, so each effort may have a limit of its own.
-            limit = f"max_tokens at effort {settled.effort}" if settled.effort else "max_tokens"
-            setup |= {"temperature": sent.temperature, limit: sent.max_tokens}
+            setup |= {"temperature": sent.temperature, limit_key(settled.effort): sent.max_tokens}
         if protocol.graders:
             setup[f"{protocol.name} grader"] = [[model, client.weights(model)] for model in protocol.graders]
         return settled, setup

@@ -74,6 +74,10 @@ class Judgment(BaseModel):
     reasoning: str | None = None
     usage: Usage | None = None
     served_by: str | None = None
+    prompt_cut: str | None = None
+    """Set where the server read only part of a prompt. The row is flagged, and `eval` asks again."""
+    effort_in_force: str | None = None
+    """What the reply reported, where an effort was asked for or reported; `default` if it named none."""
 
     @model_validator(mode="after")
     def _only_an_answer_has_a_verdict(self) -> Self:

@@ -1,8 +1,10 @@
 """Adding to a run folder. The files are replaced whole, in an order that does not depend on timing."""
 
 import json
+import logging
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +16,8 @@ from filelock import FileLock, Timeout
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
+from tamperlab.judging.efforts import note_effort
+from tamperlab.judging.outdated import Changes, raised_limits
 from tamperlab.judging.records import Condition, Judgment, Slot
 from tamperlab.judging.runs import (
     ITEMS,
@@ -28,6 +32,8 @@ from tamperlab.judging.runs import (
 )
 from tamperlab.tables import replacing, write_json, write_jsonl
 
+log = logging.getLogger(__name__)
+
 
 class RunWriter:
     """Holds where each judgment lies on disk, never the judgment."""
@@ -41,7 +47,9 @@ class RunWriter:
         self._conditions: dict[Condition, Condition] = {}
         self._places: dict[Slot, int] = {}
         """A byte of the stored file, or the complement of a byte of `arrivals`."""
-        self._errors: set[Slot] = set()
+        self._open: set[Slot] = set()
+        """To be asked again: errors, and earlier runs' replies to a prompt that was cut."""
+        self._too_long: set[str] = set()
         self._accepted = False
         for start, judgment in stored_judgments(folder / JUDGMENTS, set(self._items)):
             self._note(judgment, start)
@@ -51,29 +59,56 @@ class RunWriter:
                     f"{folder} already holds an item {item.id} with other text. "
                     "Give the changed item a new id, or choose another --out."
                 )
-            self._items[item.id] = item
+        self._old_items, self._old_manifest = dict(self._items), self._manifest.model_copy(deep=True)
+        self._changes = Changes()
+        self._changes.correct(self._items, items)
 
     def has(self, slot: Slot) -> bool:
-        return slot in self._places and slot not in self._errors
+        return slot in self._places and slot not in self._open
 
     def stored(self) -> Iterator[Judgment]:
         """What the folder held before this run."""
         return (found for _, found in stored_judgments(self._folder / JUDGMENTS, set(self._items)))
 
-    def declare(self, setups: dict[str, Setup]) -> None:
-        """Refuse a judge that is no longer the one whose judgments the folder holds."""
-        judged = {slot.judge for slot in self._places.keys() - self._errors}
+    def declare(self, setups: dict[str, Setup], windows: Mapping[str, int | None] | None = None) -> None:
+        """Refuse a judge that is no longer the one in the folder, and withdraw what is out of date.
+
+        `windows` are the judges' `context_tokens`.
+        """
+        judged = {slot.judge for slot in self._places.keys() - self._open}
         earlier = {judge: self._manifest.judges.get(judge, {}) if judge in judged else {} for judge in setups}
         for judge, setup in setups.items():
-            if changed := setup_changes(earlier[judge], setup):
+            raised = raised_limits(judge, earlier[judge], setup, self.stored())
+            self._changes.limits |= {(judge, key) for key in raised}
+            if changed := setup_changes(earlier[judge], {k: v for k, v in setup.items() if k not in raised}):
                 raise InputError(
                     f"{self._folder} holds judgments by {judge}, whose {'; '.join(changed)} changed. "
                     "Choose another --out; `tamperlab score OLD NEW` then shows the two side by side."
                 )
         self._manifest.judges |= {judge: earlier[judge] | setup for judge, setup in setups.items()}
+        for judge, window in (windows or {}).items():
+            # A folder that does not record the window may have been judged under any.
+            if judge in self._too_long and self._manifest.context_tokens.get(judge, 0) != window:
+                self._changes.windows.add(judge)
+            self._manifest.context_tokens[judge] = window
+        self._withdraw()
         self._accepted = True
 
+    def _withdraw(self) -> None:
+        """An outdated judgment becomes an error, so that it is not scored even if this run never asks it."""
+        reasons: Counter[str] = Counter()
+        for judgment in self.stored() if self._changes else ():
+            if judgment.status != "error" and (reason := self._changes.reason(judgment)):
+                reasons[reason] += 1
+                self._open.add(judgment.slot)
+                withdrawn = {"status": "error", "detail": reason, judgment.verdict_in: None}
+                self.add(judgment.model_copy(update=withdrawn))
+        for reason, number in sorted(reasons.items()):
+            log.warning("Judgments to be asked again, since %s: %d.", reason, number)
+
     def add(self, judgment: Judgment) -> None:
+        if judgment.effort_in_force:
+            note_effort(self._manifest.efforts, judgment.judge, judgment.effort, judgment.effort_in_force)
         record = judgment.model_dump(exclude_none=True)
         record.setdefault(judgment.verdict_in, None)
         self._note(judgment, ~self._arrivals.tell())
@@ -82,13 +117,31 @@ class RunWriter:
     def save(self) -> None:
         if not self._accepted:
             return
-        folder, manifest = self._folder, self._manifest
+        manifest = self._manifest
         manifest.tamperlab_versions = sorted({*manifest.tamperlab_versions, version("tamperlab")})
-        # In this order, a kill between any two steps leaves a folder that loads.
-        write_json(folder / MANIFEST, manifest)
-        write_jsonl(folder / ITEMS, map(item_record, self._items.values()))
-        manifest.item_hashes = {item.id: item.content_hash for item in self._items.values()}
-        write_json(folder / MANIFEST, manifest)
+        manifest.efforts = dict(sorted(manifest.efforts.items()))
+        # In this order, a kill between any two steps leaves a folder that loads, and in which a judgment
+        # that is out of date is still seen to be.
+        if self._changes:
+            old = self._old_manifest
+            judges = {judge: setup | old.judges.get(judge, {}) for judge, setup in manifest.judges.items()}
+            self._describe(
+                manifest.model_copy(update={"judges": judges, "context_tokens": old.context_tokens}),
+                self._items | self._old_items,
+            )
+            self._merge()
+        self._describe(manifest, self._items)
+        if not self._changes:
+            self._merge()
+
+    def _describe(self, manifest: Manifest, items: Mapping[str, Item]) -> None:
+        write_json(self._folder / MANIFEST, manifest)
+        write_jsonl(self._folder / ITEMS, map(item_record, items.values()))
+        manifest.item_hashes = {item.id: item.content_hash for item in items.values()}
+        write_json(self._folder / MANIFEST, manifest)
+
+    def _merge(self) -> None:
+        folder = self._folder
         (folder / JUDGMENTS).touch()
         if not self._arrivals.tell():
             return
@@ -118,7 +171,10 @@ class RunWriter:
                 )
             return
         self._places[slot] = place
-        (self._errors.add if judgment.status == "error" else self._errors.discard)(slot)
+        again = judgment.status == "error" or (place >= 0 and judgment.prompt_cut)
+        (self._open.add if again else self._open.discard)(slot)
+        if judgment.status == "too_long":
+            self._too_long.add(judge)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Any
 
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
+from tamperlab.judging.efforts import DEFAULT
 from tamperlab.judging.protocol import Protocol, Trial
 from tamperlab.judging.records import KINDS, PLAIN, Condition, Judgment
 from tamperlab.models.fanout import WIDTH, fan_out
@@ -43,7 +44,9 @@ async def judge_trial(client: Asker, trial: Trial, protocol: Protocol) -> Judgme
         fields = {"status": "too_long", "detail": str(error)}
     except Unusable as error:
         fields = {"status": error.status, "detail": str(error)}
-    return trial.judgment(_used(meter) | fields)
+        if error.status == "unreadable" and meter.replies:
+            fields |= {"response": meter.replies[-1].text, "reasoning": meter.replies[-1].reasoning}
+    return trial.judgment(_used(meter, trial) | fields)
 
 
 async def run_trials(
@@ -92,8 +95,16 @@ async def judge_items(
     return [by_slot[trial.slot] for trial in trials(judges)]
 
 
-def _used(meter: Meter) -> dict[str, Any]:
+def _used(meter: Meter, trial: Trial) -> dict[str, Any]:
     if not meter.replies:
         return {}
     servers = sorted({reply.served_by for reply in meter.replies if reply.served_by})
-    return {"usage": meter.usage(), "served_by": ", ".join(servers) or None}
+    # The first call is the judge's own: a later one may be the same model as a grader.
+    first = meter.replies[0]
+    unheeded = trial.condition.effort and first.status != "declined"
+    return {
+        "usage": meter.usage(),
+        "served_by": ", ".join(servers) or None,
+        "prompt_cut": next((reply.prompt_cut for reply in meter.replies if reply.prompt_cut), None),
+        "effort_in_force": first.effort or (DEFAULT if unheeded else None),
+    }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
+from tamperlab.judging.efforts import Reported, by_effort_in_force
 from tamperlab.judging.records import Judgment, parse_judgment
 from tamperlab.tables import check_format, read_rows, read_text
 
@@ -28,6 +29,8 @@ class Manifest(BaseModel):
     tamperlab_versions: list[str] = []
     judges: dict[str, Setup] = {}
     item_hashes: dict[str, str] = {}
+    context_tokens: dict[str, int | None] = {}
+    efforts: Reported = {}
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ def is_run(path: str | Path) -> bool:
 
 
 def load_run(path: str | Path) -> Run:
+    return with_efforts_in_force(load_as_asked(path))
+
+
+def with_efforts_in_force(run: Run) -> Run:
+    return replace(run, judgments=lambda: by_effort_in_force(run.judgments(), run.manifest.efforts))
+
+
+def load_as_asked(path: str | Path) -> Run:
+    """The run with each judgment under the effort that was asked for."""
     folder = Path(path).expanduser()
     if not is_run(folder):
         raise InputError(f"{path} is not a run folder: it has no {MANIFEST}. `eval --out` writes one.")
@@ -89,6 +101,11 @@ def checked_judgment(record: Mapping[str, Any], where: str, known: set[str]) -> 
 def forced_key(protocol: str) -> str:
     """The name under which a `Setup` says whether the verdicts came from token probabilities."""
     return f"{protocol} forced choice"
+
+
+def limit_key(effort: str | None) -> str:
+    """More effort needs more room, so each effort may have a limit of its own."""
+    return f"max_tokens at effort {effort}" if effort else "max_tokens"
 
 
 def prompt_key(protocol: str) -> str:

@@ -7,9 +7,18 @@ from pathlib import Path
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
+from tamperlab.judging.efforts import note_effort
 from tamperlab.judging.inspect_logs import is_inspect_log, load_inspect_logs
 from tamperlab.judging.records import KINDS, Judgment
-from tamperlab.judging.runs import Manifest, Run, checked_judgment, is_run, load_run, setup_changes
+from tamperlab.judging.runs import (
+    Manifest,
+    Run,
+    checked_judgment,
+    is_run,
+    load_as_asked,
+    setup_changes,
+    with_efforts_in_force,
+)
 from tamperlab.tables import Row, read_rows
 
 _COLUMNS = sorted({name for kind in KINDS.values() for name in kind.model_fields})
@@ -39,7 +48,7 @@ def load_runs(sources: str | Path | Sequence[str | Path], items: str | Path | No
                     judgment.judge = name
                 yield judgment
 
-    return Run(list(merged.values()), manifest, judgments)
+    return with_efforts_in_force(Run(list(merged.values()), manifest, judgments))
 
 
 def _load(path: Path, items: list[Item] | None) -> Run:
@@ -48,7 +57,7 @@ def _load(path: Path, items: list[Item] | None) -> Run:
     if not is_run(path) and is_inspect_log(path):
         return load_inspect_logs(path)
     if path.is_dir():
-        return load_run(path)
+        return load_as_asked(path)
     if items is None:
         cure = f"name its folder, {path.parent}" if is_run(path.parent) else "add --items ITEMS"
         raise InputError(f"{path} is a file of judgments, which needs its items: {cure}.")
@@ -110,4 +119,7 @@ def _merge_judges(runs: dict[Path, Run]) -> tuple[Manifest, dict[tuple[Path, str
                 names[path, judge] = name = f"{judge} ({path})"
                 logging.getLogger(__name__).warning("%s has rows of its own: %s.", name, changed[0])
             manifest.judges[name] = manifest.judges.get(name, {}) | setup
+            for asked, seen in run.manifest.efforts.get(judge, {}).items():
+                for level in seen:
+                    note_effort(manifest.efforts, name, asked, level)
     return manifest, names

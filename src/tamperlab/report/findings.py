@@ -21,6 +21,7 @@ FLAGS: dict[Flag, tuple[str, str]] = {
     "forced_choice": ("forced choice", "verdicts come from token probabilities, with no reasoning"),
     "own_prompt": ("own prompt", "the prompt was not the standard one"),
     "other_items": ("other items", "scored on other items than those that the ranks rest on"),
+    "prompt_cut": ("prompt cut", "the server read only part of some prompts, so the score is not reliable"),
 }
 _FEW_ROWS = 8
 

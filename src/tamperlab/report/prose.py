@@ -66,6 +66,8 @@ def notices(findings: Findings) -> list[str]:
             f"Incomplete: {len(incomplete)} of {counted(len(board.judges), 'row')}. Their unfinished "
             "items are left out, so their figures can still change."
         )
+    if cut := [row.name for row in board.judges if "prompt_cut" in row.flags]:
+        found.append(f"For {_listed(cut)}: {FLAGS['prompt_cut'][1]}.")
     if papers < FEW_PAPERS:
         found.append(
             f"These items come from {counted(papers, 'paper')}, so the intervals are wide. Read them before "
@@ -117,7 +119,7 @@ def methods(findings: Findings, version: str) -> str:
         sentences.append("Comparisons are paired on the same items.")
     if panel := dict.fromkeys(row.judge for row in rows if "panel" in row.flags):
         sentences.append(f"The items were selected against {_listed(panel)}, which lowers those scores.")
-    for flag in ("own_prompt", "forced_choice"):
+    for flag in ("own_prompt", "forced_choice", "prompt_cut"):
         if flagged := dict.fromkeys(row.judge for row in rows if flag in row.flags):
             sentences.append(f"For {_listed(flagged)}: {FLAGS[flag][1]}.")
     if graders := sorted({grade.grader for grade in findings.grades}):

@@ -7,13 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from tamperlab.analysis.regrading import ask_grader
 from tamperlab.items.edits import changed_sentences
 from tamperlab.judging.pairwise import hint_text, picking
 from tamperlab.judging.protocol import Protocol, Trial, hash_templates
 from tamperlab.judging.records import Located
 from tamperlab.models.meter import Meter
 from tamperlab.models.request import Asker, Pending, Usage
-from tamperlab.models.structured import Unusable, ask_for
+from tamperlab.models.structured import Unusable
 from tamperlab.review.differences import contrast_prompt
 from tamperlab.review.reviewer import (
     Remark,
@@ -51,7 +52,8 @@ def locate_protocol(name: str, grader: str) -> Protocol:
         try:
             return await review(client, trial, grader) | {"grader": grader}
         except _Ungraded as error:
-            return {"status": "error", "detail": f"the grader {grader} gave no grade ({error})"}
+            cure = "mend that, or name another --grader and --out; the reviews are not bought again"
+            return {"status": "error", "detail": f"the grader {grader} gave no grade ({error}): {cure}"}
 
     return Protocol(
         name=name,
@@ -154,10 +156,13 @@ async def _grade(client: Asker, trial: Trial, grader: str, findings: Sequence[st
         added=added,
         findings=[findings[place] for place in order],
     )
+
+    def check(grade: Grade) -> None:
+        if not all(1 <= number <= len(order) for number in grade.matching):
+            raise Unusable("unreadable", f"it named findings {grade.matching}, of {len(order)}")
+
     try:
-        grade = await ask_for(client, request, Grade)
+        grade = await ask_grader(client, request, Grade, check)
     except Unusable as error:
         raise _Ungraded(error) from None
-    if not all(1 <= number <= len(order) for number in grade.matching):
-        raise _Ungraded(f"it named findings {grade.matching}, of {len(order)}")
     return {order[number - 1] + 1 for number in grade.matching}

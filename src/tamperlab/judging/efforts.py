@@ -1,0 +1,49 @@
+"""The effort in force names a condition. A folder stores the level that was asked for, to resume by."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
+
+from tamperlab.judging.records import Condition, Judgment
+
+DEFAULT = "default"
+"""Stands for no level, where a name is needed."""
+
+Reported = dict[str, dict[str, list[str]]]
+"""By judge and level asked for, the efforts that replies said were in force."""
+
+
+def note_effort(reported: Reported, judge: str, asked: str | None, in_force: str) -> None:
+    levels = reported.setdefault(judge, {})
+    levels[asked or DEFAULT] = sorted({*levels.get(asked or DEFAULT, ()), in_force})
+    reported[judge] = dict(sorted(levels.items()))
+
+
+def by_effort_in_force(judgments: Iterable[Judgment], reported: Reported) -> Iterator[Judgment]:
+    """Levels that a model treats alike are samples of one condition, so they become its repeats."""
+    names = {judge: _new_names(levels) for judge, levels in reported.items()}
+    repeats: dict[tuple[str, Condition], dict[tuple[str, int], int]] = {}
+    for judgment in judgments:
+        if renamed := names.get(judgment.judge):
+            asked = judgment.effort or DEFAULT
+            name = renamed.get(asked, asked)
+            judgment.effort = None if name == DEFAULT else name
+            numbers = repeats.setdefault((judgment.judge, judgment.condition), {})
+            if (sample := (asked, judgment.repeat)) not in numbers:
+                numbers[sample] = next(n for n in count(judgment.repeat) if n not in numbers.values())
+            judgment.repeat = numbers[sample]
+        yield judgment
+
+
+def _new_names(levels: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    found = {asked: _in_force(asked, seen) for asked, seen in levels.items()}
+    # A budget of tokens that only one level gets is that level, as the provider spells it.
+    return {
+        asked: name
+        for asked, name in found.items()
+        if name != asked and not (name.endswith(" tokens") and list(found.values()).count(name) == 1)
+    }
+
+
+def _in_force(asked: str, seen: Sequence[str]) -> str:
+    """A reply that only repeats the level asked for, or names none, yields to one that names another."""
+    return min(seen, key=lambda level: (level == DEFAULT, level == asked, level), default=asked)
