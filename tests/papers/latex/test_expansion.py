@@ -162,10 +162,28 @@ def test_a_title_and_an_abstract_in_the_preamble_are_kept(read):
         r"\icmlauthor{Author One}{a}\icmlauthor{Auth{\"o}r Two}{b}",
         r"\author{\name Author One \email a@example.org \\ \addr Some Place \AND \name Authör Two \email b}",
         r"\author{Author One\inst{1} \quad Authör Two\inst{2}}",
+        r"\author{Author One\textsuperscript{1} Authör Two\textsuperscript{2} \\ $^1$Some Place}",
+        r"\author{Author One\corref{c}\fnref{f}}\author{Authör Two\thanksref{t}}",
+        r"\author{\textbf{Author One}\Thanks{Equal, we say}, \\ \textbf{Authör Two}}",
+        r"\author{\authorblockN{Author One, Authör Two}\authorblockA{Some Place, A Town}}",
+        r"\author{Author One\(^{*1,2}\), Authör Two\(^3\)}",
+        r"\author{$\text{\textbf{Author One}}^{\bm{1}}$ $\text{Authör Two}^\text{Some Note}$}",
+        r"\def\gap{\hspace{1em}}\author{Author One\gap Authör Two}",
+        r"\author{\textbf{Author One} \textbf{Authör Two}}",
+        r"\author{\href{https://example.org}{Author One}\footnotemark[1] Authör Two\orcidID{0}}",
+        r"\author{$^1$Author One, \\ $^2$Authör Two \\ $^1$Some Place}",
     ],
 )
 def test_authors_are_found_in_the_usual_layouts(read, block):
     assert read("Body.", block).authors == ["Author One", "Authör Two"]
+
+
+def test_names_set_by_hand_under_the_title_need_affiliation_marks(read):
+    def authors(opening):
+        return read(opening + r"\begin{abstract}Text.\end{abstract}", r"\title{T}\author{}").authors
+
+    assert authors(r"Author One$^1$, Author Two$^2$ \\ $^1$Some Place") == ["Author One", "Author Two"]
+    assert authors("Working Draft") == []
 
 
 @pytest.mark.parametrize("preamble", [r"\newcommand{\a}{x\a}", r"\def\a{\b\b}\def\b{x\a}", r"\def\a{\a\a}"])
@@ -205,6 +223,7 @@ def test_a_percent_sign_in_inline_code_is_no_comment(read, code):
 def test_inline_code_in_a_macro_takes_its_argument(read):
     preamble = r"\newcommand{\code}[1]{\mintinline{c}{#1}} % a {comment}}"
     assert read(r"Call \code{f}.", preamble).text == r"Call \mintinline{c}{f}."
+    assert read(r"Call \code{f}.", r"\def\code#1{\lstinline|#1|}").text == r"Call \lstinline|f|."
 
 
 def test_checklist_guidelines_go_with_the_lists_that_they_nest(read):

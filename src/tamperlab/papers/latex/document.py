@@ -13,13 +13,13 @@ from tamperlab.papers.latex.macros import Macro
 from tamperlab.papers.latex.main_file import folders_in
 from tamperlab.papers.latex.repeats import Repeats
 from tamperlab.papers.latex.tidying import tidy
-from tamperlab.papers.latex.tokens import VERBATIM, Stream, Tokens, commands, lex, verbatim_defined_in
+from tamperlab.papers.latex.title_block import TitleBlock
+from tamperlab.papers.latex.tokens import VERBATIM, Stream, commands, lex, verbatim_defined_in
 from tamperlab.papers.sources import Source
 
 MAX_INCLUDE_DEPTH = 32
 _SEARCH_PATH = "\\input@path"
 _BARE_NAME = re.compile(r"\s*[^\s$&]+")
-_TITLE_MACRO = re.compile(r"\\(?:article|paper|my|doc)?title", re.IGNORECASE)
 _DATA_TABLES = commands("csvautotabular csvautobooktabular csvreader pgfplotstabletypeset")
 # Included by name, but part of every TeX installation and without text.
 _SYSTEM_FILES = {"glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "supp-pdf", "insbox"}
@@ -59,8 +59,7 @@ class _Reader:
         self.folders = [posixpath.dirname(main)]
         self.verbatim = VERBATIM
         self.options: list[str] = []
-        self.title: Tokens = []
-        self.authors: list[Tokens] = []
+        self.block = TitleBlock(self.tex, lambda: bool(self.open_documents))
         self.embedded_pdf: str | None = None
         self.preamble_start = 0
         self.open_documents = 0
@@ -71,9 +70,6 @@ class _Reader:
             ),
             **dict.fromkeys(commands("import subimport inputfrom subinputfrom includefrom"), self._import),
             **dict.fromkeys([r"\usepackage", r"\RequirePackage"], self._packages),
-            **dict.fromkeys(commands("title icmltitle mlsystitle aistatstitle"), self._title),
-            **dict.fromkeys(commands("author aistatsauthor coltauthor"), self._author),
-            **dict.fromkeys([r"\icmlauthor", r"\mlsysauthor"], partial(self._author, affiliated=True)),
             **dict.fromkeys(commands("lstinputlisting verbatiminput VerbatimInput"), self._listing),
             **dict.fromkeys(_DATA_TABLES, self._data_table),
             r"\twocolumn": lambda stream: stream.push(stream.optional() or []),
@@ -95,16 +91,15 @@ class _Reader:
     def read(self) -> Document:
         self._read_file(self.main)
         self.tex.finished = False
-        named = [name for name in self.tex.macros.defined if _TITLE_MACRO.fullmatch(name)]
-        title = self.tex.expanded(self.title or named[:1])
-        blocks = [self.tex.expanded(block) for block in list(self.authors)]
+        title = self.block.title()
+        blocks = self.block.author_blocks()
         body = tidy(self.tex.out, self._warn)
         head = [f"\\title{{{' '.join(title.split())}}}"] if title else []
         head += [note for block in blocks for note in front_matter.notes(block)]
         return Document(
             text="\n\n".join([*head, body]) if front_matter.has_words(body) else "",
             title=front_matter.plain_text(title),
-            authors=front_matter.author_names(blocks),
+            authors=self.block.names(body if title else ""),
             files=self.seen,
             embedded_pdf=self.embedded_pdf,
         )
@@ -249,19 +244,6 @@ class _Reader:
         self.open_documents -= 1
         self.tex.finished = self.open_documents <= 0
         stream.rest.clear()
-
-    def _title(self, stream: Stream) -> None:
-        stream.optional()
-        title = stream.argument()
-        if not (self.title and self.open_documents):
-            self.title = title
-
-    def _author(self, stream: Stream, affiliated: bool = False) -> None:
-        stream.star()
-        stream.optional()
-        self.authors.append(stream.argument())
-        if affiliated:
-            stream.argument()
 
     def _abstract(self, stream: Stream) -> None:
         if stream.peek() == "{":

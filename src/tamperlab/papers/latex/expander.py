@@ -92,6 +92,15 @@ class Expander:
         self.out, self._branches.decided = saved
         return text.strip()
 
+    def show_gaps(self) -> None:
+        r"""From here on, horizontal space comes out as `\quad`."""
+
+        def gap(token: str, stream: Stream) -> None:
+            self._drop_layout(LAYOUT[token], stream)
+            self.out.append("\\quad")
+
+        self.handlers |= {token: partial(gap, token) for token in commands("hspace hfill hfil hskip")}
+
     def _emit(self, token: str) -> None:
         if token:
             self.out.append(token)

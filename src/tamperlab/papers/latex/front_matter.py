@@ -1,4 +1,4 @@
-"""The title block: a plain title, the authors' names, and what a preamble prints."""
+"""The title block: a plain title, and what a preamble prints."""
 
 import re
 import unicodedata
@@ -17,15 +17,11 @@ _LETTERS = {
     **{name: name for name in names("i j & % _ TeX LaTeX")},
 }
 _ASIDES = set(
-    commands("""thanks footnote textsuperscript inst label IEEEauthorblockA IEEEauthorrefmark IEEEmembership
-        authornote affmark""")
+    commands("""thanks Thanks footnote footnotetext textsuperscript inst label IEEEauthorblockA authorblockA
+        IEEEauthorrefmark authorrefmark IEEEmembership IEEEcompsocitemizethanks authornote titlenote affmark
+        affaddr affilnum altaffilmark corref fnref tnoteref thanksref thanksmark orcidID href""")
 )
-_BETWEEN_AUTHORS = re.compile(r"\\(?:and|And|AND|name|Name|IEEEauthorblockN)\b|\\asep")
-_BETWEEN_NAMES = re.compile(r",|;|\band\b|\\?&|\\q?quad\b|\\enspace|\\;|~{2,}")
-_INSTITUTION = re.compile(
-    r"(?i)\b(?:univ\w+|institut\w*|college|school|dep(?:t|artment)|lab(?:s|orator\w+)?|research\w*|cent(?:er|re)"
-    r"|academy|inc|ai|google|deepmind|eth|tech\w*|sciences?|equal|correspond\w+|anonymous|group|team)\b"
-)
+_BARE_MARKS = set(commands("footnotemark authornotemark samethanks dag ddag textdagger textdaggerdbl"))
 
 
 def printed_parts(preamble: Tokens) -> Tokens:
@@ -53,7 +49,7 @@ def notes(author_block: str) -> list[str]:
 
 def plain_text(latex: str) -> str:
     """A title or a name without its markup."""
-    stream, parts = Stream(lex(_without_asides(latex))), []
+    stream, parts = Stream(lex(without_asides(latex))), []
     while stream.rest:
         token = stream.rest.pop()
         name = token[1:]
@@ -82,46 +78,17 @@ def _greek(name: str) -> str:
         return ""
 
 
-def _without_asides(latex: str) -> str:
+def without_asides(latex: str, mark: str = "") -> str:
+    """With `mark` in place of each footnote, affiliation and link address."""
     stream, kept = Stream(lex(latex)), []
     while stream.rest:
         token = stream.rest.pop()
-        if token in _ASIDES or token == "\\footnotemark" or token.startswith("\\begin{tabular"):
+        if token in _ASIDES or token in _BARE_MARKS or token.startswith("\\begin{tabular"):
             stream.optional()
-            if token != "\\footnotemark":
+            if token not in _BARE_MARKS:
                 stream.argument()
+            if mark and not token.startswith(("\\begin", "\\href")):
+                kept.append(mark)
         else:
             kept.append(token)
     return join(kept)
-
-
-def author_names(blocks: list[str]) -> list[str]:
-    """Names from `\\author` blocks. Their layout is free, so this can miss a name or take a place for one."""
-    names: list[str] = []
-    for block in blocks:
-        block = re.sub(r"\$[^$]{0,200}\$", ",", _without_asides(block))
-        for entry in _BETWEEN_AUTHORS.split(block):
-            names += _leading_names(re.split(r"\\(?:email|Email|addr)\b", entry)[0])
-    return list(dict.fromkeys(names))
-
-
-def _leading_names(entry: str) -> list[str]:
-    """Names come first. They run on to a further line only where a line holds several."""
-    names: list[str] = []
-    for line in re.split(r"\\\\(?:\[[^\[\]]*\])?", entry):
-        parts = [
-            text for part in _BETWEEN_NAMES.split(line) if (text := plain_text(part).strip("*†‡0123456789 "))
-        ]
-        found = [part for part in parts if _is_name(part)]
-        if names and len(found) < len(parts):
-            break
-        names += found
-        if len(parts) == 1:
-            break
-    return names
-
-
-def _is_name(text: str) -> bool:
-    words = text.split()
-    capitalised = 2 <= len(words) <= 6 and not words[0][0].islower() and not words[-1][0].islower()
-    return capitalised and not re.search(r"[@\d:/]", text) and not _INSTITUTION.search(text)

@@ -59,7 +59,7 @@ def _lexer(verbatim: frozenset[str]) -> re.Pattern[str]:
         | ( [^\\{{}}\[\]%\#]+
           | \\begin\{{({environments})\}}(?!\s*\}})(?s:.*?)(?:\\end\{{\2\}}|\Z)
           | \\(?:begin|end)[ ]*\{{[\w*@ -]{{1,60}}\}}
-          | \\(?:verb\*?|lstinline)([^\w\s{{}}\[\\*])[^\n]{{0,300}}?\3
+          | \\(?:verb\*?|lstinline(?!.\#[1-9]))([^\w\s{{}}\[\\*])[^\n]{{0,300}}?\3
           | {_code_with_percent(sorted(inline))}
           | \\(?:url|href|path|nolinkurl|lstinline)\{{[^{{}}\n%]*+%[^{{}}\n]*+\}}
           | \\[A-Za-z@]+ | \\(?s:.) | \#[1-9\#] | (?s:.) )""",
