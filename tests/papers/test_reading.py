@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 from tamperlab.cli import app
 from tamperlab.errors import InputError
 from tamperlab.papers import archives
+from tamperlab.papers.metadata import load_metadata
 from tamperlab.papers.reading import find_papers, load_paper, paper_id
 
 TEX = b"\\documentclass{article}\\title{A Title}\\begin{document}We use \\input{n} seeds.\\end{document}"
@@ -206,3 +207,48 @@ def test_the_command_says_what_to_do_with_an_id_or_several_papers(write):
     ):
         result = CliRunner().invoke(app, ["read", str(argument)])
         assert result.exit_code == 2 and cure in result.stderr
+
+
+def test_the_corpus_authors_are_read_from_the_latex_alone(shared_data, tmp_path):
+    archives = sorted((shared_data / "corpus").glob("*.tar.gz"))
+    assert archives
+    for archive in archives:
+        alone = tmp_path / archive.name
+        alone.write_bytes(archive.read_bytes())
+        assert load_paper(alone).authors == load_metadata(archive).authors, archive.name
+
+
+def test_files_that_are_no_papers_are_named_in_a_warning(write, caplog):
+    quiet = [
+        "a.md",
+        "a.paper.json",
+        "fetch.json",
+        "README.md",
+        "LICENSE",
+        ".DS_Store",
+        "Thumbs.db",
+        "b/main.tex",
+        "b/refs.bib",
+    ]
+    others = ["draft.odt", "more/notes.rtf", "imitation/c.pdf", "lost.paper.json"]
+    folder = write(dict.fromkeys([*quiet, *others], "Text"))
+    assert [path.name for path in find_papers([folder])] == ["a.md", "b", "c.pdf"]
+    [warning] = caplog.messages
+    assert ": draft.odt, lost.paper.json, more/notes.rtf." in warning
+
+
+def test_a_folder_of_figures_is_named_and_many_files_are_counted_by_kind(write, caplog):
+    find_papers([write(dict.fromkeys(["a.md", "figures/x.pdf", *(f"n{n}.odt" for n in range(30))], "Text"))])
+    assert "figures/" in caplog.text and "11 more (11 .odt)" in caplog.text
+
+
+def test_a_folder_with_no_paper_names_what_it_holds(write):
+    with pytest.raises(InputError, match=r"no LaTeX.*draft\.odt"):
+        find_papers([write({"draft.odt": "Text"})])
+
+
+def test_papers_beside_a_loose_tex_file_are_named(write, caplog):
+    files = dict.fromkeys(["a.pdf", "plot.pdf", "refs.bib", "b.pdf", "c.tar.gz", "d.odt"], "Text")
+    folder = write({"a.tex": r"Text \includegraphics{plot}", **files})
+    assert find_papers([folder]) == [folder]
+    assert "one paper, without b.pdf, c.tar.gz, d.odt." in caplog.text
