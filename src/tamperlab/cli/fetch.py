@@ -30,12 +30,26 @@ def register(app: typer.Typer) -> None:
 
 def fetch_command(
     sources: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="[SOURCE]...",
             help="arXiv ids or URLs, a list in a file, or an OpenReview venue (ICML.cc/2025/Conference).",
         ),
-    ],
+    ] = None,
+    category: Annotated[
+        list[str] | None, typer.Option(help="New papers of an arXiv category, such as cs.LG. Repeatable.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DATE",
+            help="With --category: the first day, such as 2026-03-01.",
+            show_default="the month's first",
+        ),
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="With --category: the last day.", show_default="today")
+    ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the papers.")] = Path("papers"),
     tier: Annotated[
         list[str] | None,
@@ -47,7 +61,7 @@ def fetch_command(
     retry: Annotated[
         bool, typer.Option("--retry", help="Look again for papers that were not found.")
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the papers; ask arXiv nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the papers; download nothing.")] = False,
     arxiv_url: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of arXiv.")] = None,
     openreview_url: Annotated[str | None, typer.Option(metavar="URL", help="Another OpenReview API.")] = None,
     as_json: AsJson = False,
@@ -59,7 +73,10 @@ def fetch_command(
 
     with reporting_errors():
         result = fetch_papers(
-            sources,
+            sources or None,
+            category=category or (),
+            since=since,
+            until=until,
             out=out,
             tiers=tier or ("oral", "spotlight"),
             venue=venue,

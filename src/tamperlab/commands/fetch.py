@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -9,7 +10,8 @@ from pydantic import BaseModel
 
 from tamperlab.errors import InputError, TamperlabError
 from tamperlab.models.ledger import home
-from tamperlab.papers.remote.arxiv import ARXIV_URL, IDS_PER_QUERY, Arxiv, Entry
+from tamperlab.papers.remote.arxiv import ARXIV_URL, IDS_PER_QUERY, Arxiv, Entry, unversioned
+from tamperlab.papers.remote.categories import submissions, submitted
 from tamperlab.papers.remote.collection import Outcome, collect, load_outcomes, save_outcomes
 from tamperlab.papers.remote.http import Failed, Refused, connect
 from tamperlab.papers.remote.listings import Listing
@@ -29,8 +31,11 @@ class FetchResult(BaseModel):
 
 
 def fetch_papers(
-    sources: str | Path | Sequence[str | Path],
+    sources: str | Path | Sequence[str | Path] | None = None,
     *,
+    category: str | Sequence[str] = (),
+    since: str | date | None = None,
+    until: str | date | None = None,
     out: str | Path = "papers",
     tiers: Sequence[str] = ("oral", "spotlight"),
     venue: str | None = None,
@@ -44,15 +49,36 @@ def fetch_papers(
 ) -> FetchResult:
     """Download papers named by arXiv id or URL, by a venue's list in a file, or by an OpenReview venue id.
 
+    `category` adds the papers submitted to arXiv from `since` to `until`, by default in this month.
     Running again goes on where the last run stopped; `retry` also looks again for papers not found.
     `on_paper` is told of each new outcome, with its number and the number to do.
     """
     folder = Path(out).expanduser()
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give --out a folder.")
-    named = [sources] if isinstance(sources, str | Path) else sources
+    named = [sources] if isinstance(sources, str | Path) else sources or ()
+    recent = submissions(category, since, until)
+    if sources is None and not recent:
+        raise InputError("No papers are named. Give arXiv ids, a list or a venue, or --category cs.LG.")
+    stamp = home() / "arxiv.stamp"
+    entries: dict[str, Entry | None] = {}
+
+    def in_categories() -> list[Listing]:
+        if not recent:
+            return []
+        with connect(arxiv_url) as client:
+            found = {unversioned(entry.id): entry for entry in submitted(recent, Arxiv(client, stamp))}
+        entries.update(found)
+        return [Listing(entry.title, entry.authors, arxiv_id) for arxiv_id, entry in found.items()]
+
     wanted = select_papers(
-        named, tiers=tiers, venue=venue, limit=limit, seed=seed, openreview_url=openreview_url
+        named,
+        tiers=tiers,
+        venue=venue,
+        limit=limit,
+        seed=seed,
+        openreview_url=openreview_url,
+        further=in_categories,
     )
     stopped = None
     if not dry_run:
@@ -60,7 +86,7 @@ def fetch_papers(
             folder.mkdir(parents=True, exist_ok=True)
             try:
                 with FileLock(folder / ".fetch.lock", timeout=0):
-                    stopped = _fetch(wanted, folder, Arxiv(client, home() / "arxiv.stamp"), retry, on_paper)
+                    stopped = _fetch(wanted, entries, folder, Arxiv(client, stamp), retry, on_paper)
             except Timeout:
                 raise TamperlabError(f"Another fetch is writing to {folder}. Wait for it to end.") from None
     outcomes = _standing(folder)
@@ -82,6 +108,7 @@ def _standing(folder: Path) -> dict[str, Outcome]:
 
 def _fetch(
     wanted: dict[str, Listing],
+    entries: dict[str, Entry | None],
     folder: Path,
     arxiv: Arxiv,
     retry: bool,
@@ -91,7 +118,6 @@ def _fetch(
     # Earlier failures go last, so that one paper that arXiv refuses cannot hold up the others on every run.
     again = [key for key, done in outcomes.items() if done.status == "failed" or (retry and not done.file)]
     to_do = [key for key in wanted if key not in outcomes] + [key for key in again if key in wanted]
-    entries: dict[str, Entry | None] = {}
     failures = 0
     for at, key in enumerate(to_do):
         listing, stopped = wanted[key], None

@@ -20,26 +20,29 @@ class Library(HTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.entries, self.files, self.scripted = {}, {}, {}
-        self.notes, self.requests, self.tokens = [], [], []
+        self.notes, self.requests, self.tokens, self.queries = [], [], [], []
 
     def add(self, arxiv_id, title="A Title", authors=("Author One",), source=SOURCE):
         self.entries[f"{arxiv_id}v2"] = (title, authors)
         if source:
-            self.files[f"/e-print/{arxiv_id}v2"] = source
+            self.files[f"/src/{arxiv_id}v2"] = source
 
     def answer(self, path, query):
         if self.scripted.get(path):
             return self.scripted[path].pop(0)
         if path == "/api/query":
+            self.queries.append(query)
+            if "start" in query:
+                return 200, self.feed(list(self.entries)[int(query["start"]) :][:2])
             ids = query.get("id_list", "").split(",")
-            return 200, self._feed(
+            return 200, self.feed(
                 i for i in self.entries if "search_query" in query or {i, i[:-2]} & set(ids)
             )
         if path == "/notes":
             return 200, json.dumps({"notes": self.notes[int(query["offset"]) :][:2]}).encode()
         return (200, self.files[path]) if path in self.files else (404, b"<html>")
 
-    def _feed(self, ids):
+    def feed(self, ids):
         entries = "".join(
             f"<entry><id>http://arxiv.org/abs/{i}</id><title>{escape(self.entries[i][0])}</title>"
             "<published>2024-01-02T00:00:00Z</published>"
@@ -47,7 +50,10 @@ class Library(HTTPServer):
             + "</entry>"
             for i in ids
         )
-        return f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'.encode()
+        total = (
+            f'<totalResults xmlns="http://a9.com/-/spec/opensearch/1.1/">{len(self.entries)}</totalResults>'
+        )
+        return f'<feed xmlns="http://www.w3.org/2005/Atom">{total}{entries}</feed>'.encode()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -91,5 +97,5 @@ def pauses(monkeypatch):
 @pytest.fixture
 def fetch(library, pauses):
     return lambda *sources, **options: fetch_papers(
-        sources, arxiv_url=library.url, openreview_url=library.url, **options
+        sources or None, arxiv_url=library.url, openreview_url=library.url, **options
     )

@@ -45,27 +45,27 @@ def test_every_request_waits_its_turn_even_across_runs(fetch, library, pauses, t
 
 
 def test_a_403_stops_at_once_and_the_next_run_asks_only_for_the_rest(fetch, library, three):
-    library.scripted["/e-print/2401.00002v2"] = [(403, b"")]
+    library.scripted["/src/2401.00002v2"] = [(403, b"")]
     result = fetch(*IDS)
     assert statuses(result) == ["fetched", "failed", "waiting"] and "403" in result.stopped
-    assert library.requests[-1] == "/e-print/2401.00002v2"
+    assert library.requests[-1] == "/src/2401.00002v2"
     library.requests.clear()
     assert statuses(fetch(*IDS)) == ["fetched"] * 3
-    assert library.requests == ["/api/query", "/e-print/2401.00003v2", "/e-print/2401.00002v2"]
+    assert library.requests == ["/api/query", "/src/2401.00003v2", "/src/2401.00002v2"]
     fetch(*IDS)
     assert len(library.requests) == 3
 
 
 def test_retry_after_is_obeyed_and_a_cut_download_is_not_kept(fetch, library, pauses, three):
     cut = (200, b"\x1f\x8b", {"Content-Length": 99})
-    library.scripted["/e-print/2401.00001v2"] = [(429, b"", {"Retry-After": 300}), cut]
+    library.scripted["/src/2401.00001v2"] = [(429, b"", {"Retry-After": 300}), cut]
     assert statuses(fetch(IDS[0])) == ["fetched"] and 300 in pauses
     assert load_paper("papers/2401.00001.gz").text == "Five seeds."
 
 
 @pytest.mark.parametrize("replies", [[(500, b"")] * 4, [(200, b"<!DOCTYPE html>")]], ids=["500", "page"])
 def test_one_failing_paper_does_not_stop_the_rest(fetch, library, three, replies):
-    library.scripted["/e-print/2401.00001v2"] = list(replies)
+    library.scripted["/src/2401.00001v2"] = list(replies)
     assert statuses(fetch(*IDS)) == ["failed", "fetched", "fetched"]
     assert statuses(fetch(*IDS)) == ["fetched"] * 3
 
@@ -170,3 +170,78 @@ def test_the_command_reports_and_exits_by_outcome(library, pauses, three):
     assert (done.exit_code, missing.exit_code, bad.exit_code) == (0, 1, 2)
     assert json.loads(done.stdout)["counts"] == {"fetched": 1}
     assert "No such id on arXiv: 1\n  2401.00009" in missing.stdout
+
+
+def test_a_source_that_is_not_public_gives_way_to_the_pdf(fetch, library, three):
+    library.scripted["/src/2401.00001v2"] = [(403, b"<html><h1>Source Not Public</h1>")]
+    library.files["/pdf/2401.00001v2"] = pdf("Text")
+    result = fetch(*IDS)
+    assert statuses(result) == ["pdf_only", "fetched", "fetched"] and not result.stopped
+    assert result.papers[0].detail == "the source is not public"
+
+
+@pytest.mark.parametrize("reply", [(406, b""), (200, b"Rate exceeded.")])
+def test_throttling_is_waited_out_and_stops_the_run_if_it_lasts(fetch, library, pauses, three, reply):
+    library.scripted = {"/api/query": [reply], "/src/2401.00002v2": [reply] * 4}
+    result = fetch(*IDS)
+    assert statuses(result) == ["fetched", "failed", "waiting"] and "too many requests" in result.stopped
+    assert [pause for pause in pauses if pause > 3] == [5, 5, 20, 60]
+
+
+def test_a_mirror_with_only_the_older_address_still_serves(fetch, library, three):
+    library.files["/e-print/2401.00001v2"] = library.files.pop("/src/2401.00001v2")
+    assert statuses(fetch(IDS[0])) == ["fetched"]
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_login_that_needs_a_second_factor_says_so(fetch, library, monkeypatch, status):
+    monkeypatch.setenv("OPENREVIEW_USERNAME", "user-1")
+    monkeypatch.setenv("OPENREVIEW_PASSWORD", "password-1")
+    library.scripted["/login"] = [(status, b'{"mfaPending": true, "mfaPendingToken": "t"}')]
+    with pytest.raises(TamperlabError, match=r"multi-factor.*Unset"):
+        fetch("ICML.cc/2025/Conference")
+    assert library.requests == ["/login"]
+
+
+def test_a_category_is_listed_whole_and_needs_no_look_up(fetch, library, three):
+    library.scripted["/api/query"] = [(200, library.feed([]))]
+    result = fetch(category="CS.lg, stat.ML", since="Jan 2024", until="February 2024")
+    assert [(paper.arxiv_id, paper.status) for paper in result.papers] == [(i, "fetched") for i in IDS]
+    query = "(cat:cs.LG OR cat:stat.ML) AND submittedDate:[202401010000 TO 202402292359]"
+    assert [(sent["search_query"], sent["start"]) for sent in library.queries] == [(query, "0"), (query, "2")]
+    assert load_paper("papers/2401.00003.gz").authors == ["Author One"]
+
+
+def test_the_command_samples_a_category_without_downloading(library, pauses, three):
+    options = ["--category", "cs.LG", "--since", "2 weeks ago", "--limit", "2", "--dry-run", "--json"]
+    done = CliRunner().invoke(app, ["fetch", "--arxiv-url", library.url, *options])
+    assert json.loads(done.stdout)["counts"] == {"waiting": 2} and set(library.requests) == {"/api/query"}
+
+
+def test_a_category_list_that_is_empty_cut_short_or_too_long_is_an_error(fetch, library):
+    with pytest.raises(InputError, match=r"no papers in cs\.XX"):
+        fetch(category="cs.xx")
+    library.add(IDS[0])
+    library.scripted["/api/query"] = [(200, library.feed([]))] * 3
+    with pytest.raises(TamperlabError, match="after 0 of its 1"):
+        fetch(category="cs.LG")
+    library.scripted["/api/query"] = [(200, library.feed([]).replace(b">1<", b">10001<"))]
+    with pytest.raises(InputError, match="10,001 papers"):
+        fetch(category="cs.LG")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "No papers are named"),
+        ({"since": "2024"}, "need --category"),
+        ({"category": "cs.LG)"}, "not an arXiv category"),
+        ({"category": "cs.LG", "since": "2999-01-01"}, "in the future"),
+        ({"category": "cs.LG", "since": "2024", "until": "2023"}, "after --until"),
+        ({"category": "cs.LG", "limit": 0}, "--limit"),
+    ],
+)
+def test_bad_options_are_refused_before_any_request(fetch, library, options, message):
+    with pytest.raises(InputError, match=message):
+        fetch(**options)
+    assert library.requests == []

@@ -34,6 +34,8 @@ def test_ids_are_read_in_their_usual_spellings(text, arxiv_id):
         ("ICML 2025 spotlightposter", "spotlight"),
         ("Accept (spotlight poster)", "spotlight"),
         ("Accept (poster)", "poster"),
+        ("ICML 2026 regular", "poster"),
+        ("Regularization Workshop", "other"),
         ("Temporal Graphs Workshop", "other"),
         ("Submitted to ICLR 2025", "other"),
         ("ICLR 2025 Conference Desk Rejected Submission", "other"),
@@ -100,3 +102,11 @@ def test_tiers_and_a_seeded_limit_choose_the_papers(fetch, library, write):
     with pytest.raises(InputError, match=r"no spotlight papers \(it has 5 oral"):
         titles(tiers=["spotlight"])
     assert library.requests == []
+
+
+def test_all_takes_every_accepted_paper_and_names_unknown_decisions(fetch, write, caplog):
+    venues = "title,venue\nA,ICML 2026 spotlight\nB,ICML 2026 regular\nC,ICML 2026\nD,Submitted to ICML 2026"
+    folder = write({"a.csv": venues, "b.csv": "title,decision\nE,Oral\nF,Findings\nG,Reject"})
+    result = fetch(folder / "a.csv", folder / "b.csv", tiers=["all"], dry_run=True)
+    assert [paper.title for paper in result.papers] == ["A", "B", "C", "E"]
+    assert "(1 'Findings')" in caplog.text

@@ -12,7 +12,7 @@ from tamperlab.papers.metadata import FORMAT as METADATA_FORMAT
 from tamperlab.papers.metadata import metadata_path
 from tamperlab.papers.pdf import is_pdf
 from tamperlab.papers.reading import load_paper
-from tamperlab.papers.remote.arxiv import Arxiv, Entry, unversioned
+from tamperlab.papers.remote.arxiv import Arxiv, Entry, Unavailable, unversioned
 from tamperlab.papers.remote.listings import Listing
 from tamperlab.tables import check_format, read_text, replacing, write_json
 
@@ -60,10 +60,13 @@ def collect(folder: Path, listing: Listing, entry: Entry, arxiv: Arxiv) -> Outco
     name = arxiv_id.replace("/", "-")
     path = next((path for end in _ENDINGS if (path := folder / (name + end)).exists()), None)
     fault = ""
-    for kind in () if path else ("e-print", "pdf"):
-        data = arxiv.download(kind, entry.id)
-        problem = f"arXiv has no {kind}" if data is None else _problem(data)
-        if data is not None and not problem:
+    for kind in () if path else ("source", "PDF"):
+        try:
+            data = arxiv.download(kind, entry.id)
+            problem = _problem(data)
+        except Unavailable as error:
+            problem = str(error)
+        if not problem:
             path = folder / (
                 name + (".pdf" if is_pdf(data) else ".gz" if data[:2] == b"\x1f\x8b" else ".src")
             )

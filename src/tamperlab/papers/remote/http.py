@@ -1,8 +1,9 @@
 """Polite requests: paced, retried after a passing failure, and stopped by a refusal."""
 
 import logging
+import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 from time import sleep, time
@@ -16,6 +17,7 @@ from tamperlab.papers.archives import MAX_UNPACKED_BYTES
 
 WAITS = (5.0, 20.0, 60.0)
 LONGEST_WAIT = 600.0
+_THROTTLED = (406, 429, 503)
 
 
 class Refused(TamperlabError):
@@ -61,9 +63,17 @@ def turn(stamp: Path, interval: float) -> Iterator[None]:
 
 
 def request(
-    client: httpx2.Client, path: str, pace: tuple[Path, float] | None = None, **options: Any
+    client: httpx2.Client,
+    path: str,
+    pace: tuple[Path, float] | None = None,
+    *,
+    explained: bytes | None = None,
+    **options: Any,
 ) -> Answer:
-    """The answer, if its status is below 400 or says that the thing is not there or was badly asked for."""
+    """The answer, if its status is below 400 or says that the thing is not there or was badly asked for.
+
+    A 401 or 403 is an answer too if its body matches the pattern `explained`.
+    """
     host = client.base_url.host
     for wait in (*WAITS, None):
         waiting: AbstractContextManager[None] = turn(*pace) if pace else nullcontext()
@@ -72,11 +82,14 @@ def request(
             with waiting, client.stream("POST" if "json" in options else "GET", path, **options) as response:
                 status = response.status_code
                 if status in (401, 403):
-                    raise Refused(f"{host} refused the request (HTTP {status}).")
-                if status not in (408, 429) and status < 500:
-                    return Answer(status, _body(response))
+                    return _explained(response, explained, host)
+                body = b"" if status in _THROTTLED or status >= 500 else _body(response)
+                # arXiv also throttles with a 200 and two words.
+                unwelcome = status in _THROTTLED or body.startswith(b"Rate exceeded")
+                if not unwelcome and status != 408 and status < 500:
+                    return Answer(status, body)
                 after = response.headers.get("Retry-After", "")
-                cause, unwelcome = f"HTTP {status}", status in (429, 503)
+                cause = f"HTTP {status}" + ", too many requests" * (unwelcome and status != 503)
                 asked = float(after) if after.isdecimal() else 0.0
         except httpx2.HTTPError as error:
             cause = str(error) or type(error).__name__
@@ -91,6 +104,13 @@ def request(
             )
             sleep(max(wait, asked))
     raise (Refused if unwelcome else Failed)(f"{host} keeps failing ({cause}).")
+
+
+def _explained(response: httpx2.Response, pattern: bytes | None, host: str) -> Answer:
+    with suppress(httpx2.HTTPError, Failed):
+        if pattern and re.search(pattern, body := _body(response)):
+            return Answer(response.status_code, body)
+    raise Refused(f"{host} refused the request (HTTP {response.status_code}).")
 
 
 def _body(response: httpx2.Response) -> bytes:

@@ -12,7 +12,7 @@ from tamperlab.tables import column_key, read_rows, read_text
 TIERS = {
     "spotlight": r"spotlight|highlight|top.?25",
     "oral": r"(?<![a-z])(?:oral|talk)|top.?5",
-    "poster": r"poster|accept",
+    "poster": r"poster|accept|(?<![a-z])regular(?![a-z])",
 }
 _NOT_ACCEPTED = re.compile(r"reject|withdr|submitted")
 _ID_COLUMNS = ("arxiv_id", "arxiv", "arxiv_url", "url", "link", "id")
@@ -45,6 +45,8 @@ class Listing(NamedTuple):
     """One of `TIERS`, `other`, or None where the list does not say."""
     venue: str | None = None
     year: int | None = None
+    unknown_decision: str = ""
+    """A decision that is neither a known tier nor a rejection."""
 
 
 def arxiv_reference(text: str) -> str | None:
@@ -97,15 +99,16 @@ def listing_from(record: Mapping[str, Any], where: str) -> Listing:
     decisions = cells((*_TIER_COLUMNS, "venue"))
     tiers = {tier_of(decision) for decision in decisions}
     tier = next((tier for tier in TIERS if tier in tiers), None)
-    if _NOT_ACCEPTED.search(" ".join(decisions).casefold()) or (
-        not tier and fields.keys() & set(_TIER_COLUMNS[:4])
-    ):
+    unknown = ""
+    if _NOT_ACCEPTED.search(" ".join(decisions).casefold()):
         tier = "other"
+    elif not tier and fields.keys() & set(_TIER_COLUMNS[:4]):
+        tier, unknown = "other", next(iter(cells(_TIER_COLUMNS[:4])), "")
     venue, year = venue_and_year(" ".join([*cells(_VENUE_COLUMNS[:2]), *cells(("year",))]))
     if year is None and (found := _VENUE_AND_YEAR.search(" ".join(cells(_VENUE_COLUMNS[2:])))):
         venue, year = venue_and_year(found.group())
     authors = next(filter(None, (fields.get(column_key(name)) for name in _AUTHOR_COLUMNS)), "")
-    return Listing(title, _names(authors), arxiv_id, tier, venue, year)
+    return Listing(title, _names(authors), arxiv_id, tier, venue, year, unknown)
 
 
 def venue_and_year(text: str) -> tuple[str | None, int | None]:

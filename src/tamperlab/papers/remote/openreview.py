@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import httpx2
 
-from tamperlab.errors import InputError
+from tamperlab.errors import InputError, TamperlabError
 from tamperlab.papers.remote.http import Failed, Refused, connect, request
 from tamperlab.papers.remote.listings import Listing, listing_from
 
@@ -64,8 +64,15 @@ def _log_in(client: httpx2.Client) -> None:
 
 
 def _ask(client: httpx2.Client, path: str, key: str, **options: Any) -> Any:
-    status, body = request(client, path, **options)
+    status, body = request(client, path, explained=b"mfaPending", **options)
     try:
-        return json.loads(body)[key]
-    except (ValueError, KeyError, TypeError):
+        reply = json.loads(body)
+        if reply.get("mfaPending"):
+            raise TamperlabError(
+                "OpenReview: this account uses multi-factor authentication (MFA), and fetch cannot give the "
+                "second factor. Unset OPENREVIEW_USERNAME and OPENREVIEW_PASSWORD to ask anonymously, or "
+                "give a local list of the venue's papers."
+            )
+        return reply[key]
+    except (ValueError, KeyError, AttributeError):
         raise Failed(f"the reply to {path} (HTTP {status}) holds no {key}.") from None

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tamperlab.errors import InputError
@@ -21,8 +21,12 @@ def select_papers(
     limit: int | None,
     seed: int,
     openreview_url: str,
+    further: Callable[[], list[Listing]] = list,
 ) -> dict[str, Listing]:
-    """Each wanted paper once, by a key that stays the same from run to run."""
+    """Each wanted paper once, by a key that stays the same from run to run.
+
+    `further` gives papers that have no tier. It is called once the rest is known to be in order.
+    """
     named = [tiers] if isinstance(tiers, str) else tiers
     chosen = {tier.strip().lower().removesuffix("s") for group in named for tier in group.split(",")}
     if unknown := chosen - {*TIERS, "all"}:
@@ -33,6 +37,8 @@ def select_papers(
     for source in map(str, sources):
         for listing in _of_tiers(_listings(source, openreview_url), chosen, source):
             wanted.setdefault(listing.arxiv_id or f"title:{title_key(listing.title)}", listing)
+    for listing in further():
+        wanted.setdefault(str(listing.arxiv_id), listing)
     if venue:
         name, year = venue_and_year(venue)
         wanted = {key: paper._replace(venue=name, year=year or paper.year) for key, paper in wanted.items()}
@@ -59,7 +65,15 @@ def _of_tiers(listings: list[Listing], tiers: set[str], source: str) -> list[Lis
         if any(listing.title for listing in listings):
             logging.getLogger(__name__).warning("%s gives no decisions, so all its papers are taken", source)
         return listings
-    kept = [listing for listing in listings if listing.tier in (TIERS if "all" in tiers else tiers)]
+    taken = {*TIERS, None} if "all" in tiers else tiers
+    kept = [listing for listing in listings if listing.tier in taken]
+    if unknown := Counter(listing.unknown_decision for listing in listings if listing.unknown_decision):
+        named = ", ".join(f"{count:,} {decision[:40]!r}" for decision, count in unknown.most_common(5))
+        logging.getLogger(__name__).warning(
+            "%s: unknown decisions are left out (%s); change them to oral, spotlight or poster",
+            source,
+            named,
+        )
     if not kept:
         counts = Counter(listing.tier or "other" for listing in listings)
         found = ", ".join(f"{count} {tier}" for tier, count in counts.items())
