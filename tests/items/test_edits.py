@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,3 +53,16 @@ def test_only_the_sentences_that_differ_are_given():
         ["Use 0.5 here."],
         ["Use 0.9 here.", "New!"],
     )
+
+
+@pytest.mark.parametrize(("vocabulary", "every"), [(1, 29_999), (5000, 29_999), (5000, 20), (1, 20)])
+def test_a_long_text_has_just_its_changes_marked(vocabulary, every):
+    old = [f"w{n}" for n in random.Random(0).choices(range(vocabulary), k=30_000)]
+    new = ["changed" if n % every == 0 else word for n, word in enumerate(old)]
+    if vocabulary > 1:
+        new[10_005:10_005] = ["changed"] * 5000 * (every == 20)
+    spans = word_diff(" ".join(old), " ".join(new))
+    assert "".join(span.before for span in spans).split() == old
+    assert "".join(span.after for span in spans).split() == new
+    assert all(span.before.split() == span.after.split() for span in spans if not span.changed)
+    assert {word for span in spans if span.changed for word in span.after.split()} == {"changed"}

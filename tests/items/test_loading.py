@@ -154,3 +154,15 @@ def test_a_label_s_meaning_is_stated_and_a_mapping_cannot_bypass_it(caplog):
     assert "taken to name the original" in caplog.text
     with pytest.raises(InputError, match="the column label says which one is"):
         load_csv(text, {"original": "A", "tampered": "B"})
+
+
+def test_a_label_may_say_which_is_better():
+    def loaded(labels, column="label"):
+        rows = [{"context": label, "a": "one", "b": "two", column: label} for label in labels]
+        write_jsonl("pairs.jsonl", rows)
+        return [item.original for item in load_items("pairs.jsonl")]
+
+    assert loaded(["A>B", "B>A", "a < b", "[[A>>B]]", "model_b"]) == ["one", "two", "two", "one", "two"]
+    for labels, column in ((["A=B"], "label"), (["A>B"], "tampered_label")):
+        with pytest.raises(InputError, match="Write A or B"):
+            loaded(labels, column)

@@ -116,3 +116,26 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused_unread(tmp_path, monk
         archive.writestr("sheet.xml", " " * 2000)
     with pytest.raises(InputError, match="over the limit"):
         read_rows(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_fallback_encoding_is_named(tmp_path, caplog, encoding):
+    (tmp_path / "a").write_bytes("café".encode(encoding))
+    assert read_text(tmp_path / "a") == "café"
+    assert ("read as Windows-1252" in caplog.text) == bool(caplog.text) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "cells"),
+    [
+        ("a.tsv", '1\t"Robust" nets help?\n2\t"Yes"', ['"Robust" nets help?', '"Yes"']),
+        ("a.tsv", '1\t"Open\n2\t5 inches"', ['"Open', '5 inches"']),
+        ("a.tsv", '1\t  indented\n2\t "so"', ["  indented", ' "so"']),
+        ("a.tsv", '1\t"two\nlines, ""quoted"""\n2\t"a\ttab"', ['two\nlines, "quoted"', "a\ttab"]),
+        ("a.csv", '1,  indented\n2," ""so"""', ["  indented", ' "so"']),
+        ("a.csv", '1, "typed, by hand"\n2, b', ["typed, by hand", "b"]),
+    ],
+)
+def test_quotes_and_leading_spaces_that_are_text_are_kept(tmp_path, name, rows, cells):
+    header = "item_id\tlabel\n" if name == "a.tsv" else "item_id,label\n"
+    assert [row["label"] for row in values(tmp_path / name, header + rows)] == cells

@@ -1,31 +1,55 @@
-"""The command line: parse, call one public function, print."""
+"""The command line: parse, call one public function, print.
 
-from importlib import import_module
+This module imports almost nothing, so that `main` is already running if Ctrl-C comes during start-up.
+"""
 
-import typer
-from typer.models import CommandInfo, TyperInfo
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
 
-_GROUPS = {
-    "Evaluate models": ("evaluate", "score", "items", "explain", "report"),
-    "Build a benchmark": ("fetch", "read", "build", "gates", "filter", "audit", "validate", "release"),
-    "Review your own designs": ("review", "compare", "rank"),
-}
-
-app = typer.Typer(
-    help="Can a language model tell a sound ML experiment from a subtly broken one?",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-
-for _heading, _modules in _GROUPS.items():
-    for _module in _modules:
-        import_module(f"tamperlab.cli.{_module}").register(app)
-    _entries: list[CommandInfo | TyperInfo] = [*app.registered_commands, *app.registered_groups]
-    for _entry in _entries:
-        if not isinstance(_entry.rich_help_panel, str):
-            _entry.rich_help_panel = _heading
+INTERRUPTED = "Interrupted. Replies so far are kept; run the same command to go on."
 
 
 def main() -> None:
-    app()
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _leave)
+    from typer.main import get_command
+
+    from tamperlab.cli.application import app
+
+    command = get_command(app)
+    signal.signal(signal.SIGINT, usual)
+    command()
+
+
+def wants_json(arguments: Sequence[str]) -> bool:
+    """Read from the raw arguments, since they may not parse."""
+    flags = list(arguments[: arguments.index("--")] if "--" in arguments else arguments)
+    pairs = {f"{flag}={value}" for flag, value in pairwise(flags)}
+    return "--json" in flags or "--format=json" in {*flags, *pairs}
+
+
+def failure(message: str, status: int) -> dict[str, Any]:
+    """What `--json` prints when a command has no result."""
+    return {"error": message, "exit_status": status}
+
+
+def _leave(*_: object) -> None:
+    """Libraries that are being imported swallow a `KeyboardInterrupt`, or turn it into another error."""
+    os.write(2, f"{INTERRUPTED}\n".encode())
+    if wants_json(sys.argv[1:]):
+        os.write(1, f"{json.dumps(failure(INTERRUPTED, 1), indent=1)}\n".encode())
+    os._exit(1)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "app":
+        raise AttributeError(name)
+    from tamperlab.cli.application import app
+
+    return app

@@ -6,10 +6,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tamperlab.cli import INTERRUPTED
 from tamperlab.errors import InputError, TamperlabError
 
 if TYPE_CHECKING:
@@ -21,6 +24,19 @@ Seed = Annotated[int, typer.Option(help="Seed of every random choice.")]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+@dataclass
+class _Owed:
+    """Under `--json`, stdout gets one document and nothing else."""
+
+    json: bool = False
+    printed: bool = False
+    error: str | None = None
+    """What the document says if there is no result."""
+
+
+owed = _Owed()
+
+
 def plain(text: str) -> str:
     """Outside text with its control characters spelt out."""
     return _CONTROL.sub(lambda found: ascii(found.group())[1:-1], text.replace("\r\n", "\n"))
@@ -29,7 +45,7 @@ def plain(text: str) -> str:
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    return Console(stderr=stderr or owed.json, markup=False, highlight=False, emoji=False)
 
 
 def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> None:
@@ -37,9 +53,34 @@ def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> No
 
 
 def print_json(document: Any) -> None:
+    text = json.dumps(_jsonable(document), indent=1)
+    owed.printed = True
+    sys.stdout.write(text + "\n")
+
+
+def _jsonable(value: Any) -> Any:
+    from pydantic import BaseModel
     from pydantic_core import to_jsonable_python
 
-    sys.stdout.write(json.dumps(to_jsonable_python(document, inf_nan_mode="null"), indent=1) + "\n")
+    try:
+        return to_jsonable_python(value, inf_nan_mode="null")
+    except ValueError:
+        # Pydantic refuses half a surrogate pair in a key or a path, which `json` escapes.
+        if isinstance(value, BaseModel):
+            return _jsonable(value.model_dump(by_alias=True))
+        if isinstance(value, dict):
+            return {str(key): _jsonable(part) for key, part in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(_jsonable, value))
+        if isinstance(value, str | PurePath):
+            return str(value)
+        raise
+
+
+def interrupted() -> typer.Exit:
+    owed.error = INTERRUPTED
+    say(INTERRUPTED, stderr=True)
+    return typer.Exit(1)
 
 
 class _Warnings(logging.Handler):
@@ -57,11 +98,11 @@ def reporting_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except (TamperlabError, OSError) as error:
+        owed.error = str(error)
         say(f"error: {error}", style="red", stderr=True)
         unusable_path = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
         raise typer.Exit(2 if isinstance(error, (InputError, *unusable_path)) else 1) from None
     except KeyboardInterrupt:
-        say("Interrupted. Replies so far are kept; run the same command to go on.", stderr=True)
-        raise typer.Exit(1) from None
+        raise interrupted() from None
     finally:
         logger.removeHandler(handler)

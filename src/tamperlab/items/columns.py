@@ -1,5 +1,6 @@
 """Which of a file's columns holds which field of an item."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -25,6 +26,8 @@ ALIASES = {
 KNOWN_COLUMNS = [name for field, aliases in ALIASES.items() for name in (field, *aliases)]
 
 _SIDES = ("a", "b", "label", "tampered_label")
+_NOUNS = ("proposal", "design", "option", "response", "model")
+_COMPARISON = re.compile(r"[\[\s]*([ab])\s*([<>])\2?\s*([ab])[\]\s]*")
 
 
 def checked_mapping(mapping: Mapping[str, str] | None) -> dict[str, str]:
@@ -103,8 +106,11 @@ def side_names(labels: Collection[Any], columns: Mapping[str, str], file: str) -
     names = {
         column_key(spelling): side
         for side, place in (("a", "first"), ("b", "second"))
-        for spelling in (side, place, f"proposal {side}", f"design {side}", f"option {side}", columns[side])
+        for spelling in (side, place, columns[side], *(f"{noun} {side}" for noun in _NOUNS))
     }
+    # `A>B` says which is better, so it cannot stand in a column that names the flawed one.
+    if "tampered_label" not in columns:
+        names |= {"a>b": "a", "b<a": "a", "b>a": "b", "a<b": "b"}
     numbers = {label_key(label) for label in labels} & {"0", "1", "2"}
     if numbers == {"1"} or numbers >= {"0", "2"}:
         raise InputError(
@@ -116,5 +122,7 @@ def side_names(labels: Collection[Any], columns: Mapping[str, str], file: str) -
 
 def label_key(label: Any) -> str:
     text = str(label).strip().removesuffix(".0")
+    if compared := _COMPARISON.fullmatch(text.lower()):
+        return "".join(compared.groups())
     # A sign or a decimal point is no decoration: -1 and 0.1 are not labels.
     return text if any(map(str.isdigit, text)) and not any(map(str.isalpha, text)) else column_key(text)

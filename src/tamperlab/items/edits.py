@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
+from tamperlab.items.alignment import align
 from tamperlab.items.item import Edit
 
 _WORD = re.compile(r"\S+\s*|\s+")
@@ -46,16 +45,12 @@ def word_diff(before: str, after: str) -> list[Span]:
     """Shared and changed stretches, in order. A change of spacing alone is no change."""
     old, new = _WORD.findall(before), _WORD.findall(after)
     spans: list[Span] = []
-    for step in Indel.opcodes([word.strip() for word in old], [word.strip() for word in new]):
-        span = Span(
-            "".join(old[step.src_start : step.src_end]),
-            "".join(new[step.dest_start : step.dest_end]),
-            step.tag != "equal",
-        )
-        if span.changed and spans and spans[-1].changed:
-            last = spans.pop()
-            span = Span(last.before + span.before, last.after + span.after, True)
-        spans.append(span)
+    steps = align([word.strip() for word in old], [word.strip() for word in new])
+    for changed, alike in groupby(steps, lambda step: step.changed):
+        run = list(alike)
+        first, last = run[0], run[-1]
+        texts = old[first.old.start : last.old.stop], new[first.new.start : last.new.stop]
+        spans.append(Span("".join(texts[0]), "".join(texts[1]), changed))
     return spans
 
 
@@ -72,8 +67,8 @@ def share_changed(original: str, tampered: str) -> float:
 def changed_sentences(before: str, after: str) -> tuple[list[str], list[str]]:
     """The sentences of each text that are not matched in the other."""
     old, new = ([s for s in map(str.strip, _SENTENCE_END.split(text)) if s] for text in (before, after))
-    steps = [step for step in Indel.opcodes(old, new) if step.tag != "equal"]
+    steps = [step for step in align(old, new) if step.changed]
     return (
-        [sentence for step in steps for sentence in old[step.src_start : step.src_end]],
-        [sentence for step in steps for sentence in new[step.dest_start : step.dest_end]],
+        [sentence for step in steps for sentence in old[step.old]],
+        [sentence for step in steps for sentence in new[step.new]],
     )

@@ -41,13 +41,11 @@ async def fill_run(client: Client, *, plan: Plan, writer: RunWriter, options: Ca
             errors[judgment.detail or "no cause was given"] += 1
 
     width = max(WIDTH, options.concurrency or 0)
-    try:
-        await run_trials(client, plan.judges, lacking, plan.protocols.values(), keep, width=width)
-    except BaseException:
-        # Otherwise the part that was done would later be scored as if it were the whole run.
-        for trial in lacking(plan.judges):
-            writer.add(trial.judgment({"status": "error", "detail": "the run was interrupted"}))
-        raise
+    # Without these, the part that was done would later be scored as if it were the whole run.
+    broken_off = {"status": "error", "detail": "the run was interrupted"}
+    writer.if_interrupted = (trial.judgment(broken_off) for trial in lacking(plan.judges))
+    await run_trials(client, plan.judges, lacking, plan.protocols.values(), keep, width=width)
+    writer.if_interrupted = ()
     spending = client.spending
     if errors and spending.state == "done":
         # Every call was answered, yet a protocol could not use a grader's reply.

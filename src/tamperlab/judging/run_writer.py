@@ -4,7 +4,7 @@ import json
 import logging
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -51,6 +51,8 @@ class RunWriter:
         """To be asked again: errors, and earlier runs' replies to a prompt that was cut."""
         self._too_long: set[str] = set()
         self._accepted = False
+        self.if_interrupted: Iterable[Judgment] = ()
+        """What to add at the end, unless the run takes it back."""
         for start, judgment in stored_judgments(folder / JUDGMENTS, set(self._items)):
             self._note(judgment, start)
         for item in items:
@@ -117,6 +119,8 @@ class RunWriter:
     def save(self) -> None:
         if not self._accepted:
             return
+        for judgment in self.if_interrupted:
+            self.add(judgment)
         manifest = self._manifest
         manifest.tamperlab_versions = sorted({*manifest.tamperlab_versions, version("tamperlab")})
         manifest.efforts = dict(sorted(manifest.efforts.items()))

@@ -1,40 +1,43 @@
 """Reading text, and rows from JSON Lines, JSON, CSV, TSV, xlsx and Parquet."""
 
-import csv
-import io
 import json
+import logging
 import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
-from itertools import islice
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
 from tamperlab.errors import InputError
-from tamperlab.tables.rows import HEADER_SEARCH, Header, Row, column_key, find_header, named_rows
+from tamperlab.tables.delimited import delimited_rows
+from tamperlab.tables.rows import HEADER_SEARCH, Row, column_key, find_header, named_rows
 
 READABLE = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MAX_FILE_BYTES = 2_000_000_000
 MAX_WORKBOOK_BYTES = 500_000_000
 
 _NEXT_VALUE = re.compile(r"[^\s,\ufeff\x1a]")
-_GUARDED_FORMULA = re.compile(r"\A'(?='*\s*[=+\-@])")
+
+log = logging.getLogger(__name__)
 
 
 def read_text(path: str | Path) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
-    text = decode(_readable(path).read_bytes())
+    text = decode(_readable(path).read_bytes(), path)
     if text is None:
         raise InputError(f"{path}: this is not text in an encoding that we read. Save it as UTF-8.")
     return text
 
 
-def decode(data: bytes) -> str | None:
-    """What `read_text` gives for a file of these bytes, or None if they are not text."""
+def decode(data: bytes, name: str | Path | None = None) -> str | None:
+    """What `read_text` gives for a file of these bytes, or None if they are not text.
+
+    With the file's `name`, an encoding other than UTF-8 or UTF-16 draws a warning.
+    """
     # A sample of one byte switches off guessing by style, so the first encoding that is valid wins.
     text = from_bytes(
         data,
@@ -45,7 +48,12 @@ def decode(data: bytes) -> str | None:
         preemptive_behaviour=False,
         enable_fallback=False,
     ).best()
-    return None if text is None or "\0" in str(text) else _unix(str(text))
+    if text is None or "\0" in str(text):
+        return None
+    if name and text.encoding not in ("ascii", "utf_8", "utf_16"):
+        used = "Windows-1252 (cp1252)" if text.encoding == "cp1252" else "UTF-32"
+        log.warning("%s is not UTF-8, and was read as %s. If that is wrong, save it as UTF-8.", name, used)
+    return _unix(str(text))
 
 
 def read_rows(path: str | Path, columns: Collection[str] = ()) -> list[Row]:
@@ -59,7 +67,7 @@ def read_rows(path: str | Path, columns: Collection[str] = ()) -> list[Row]:
         case ".jsonl" | ".ndjson" | ".json":
             rows = list(_json_rows(path, columns))
         case ".csv" | ".tsv" | ".txt":
-            rows = _delimited_rows(path, columns)
+            rows = delimited_rows(read_text(path), path, columns)
         case ".xlsx":
             rows = _workbook_rows(path, columns)
         case ".parquet":
@@ -137,40 +145,6 @@ def _json_documents(path: Path) -> Iterator[tuple[int, Any]]:
         except (RecursionError, ValueError):
             raise InputError(f"{path}, line {line}: JSON nested too deep, or a number too long.") from None
         yield line, document
-
-
-def _delimited_rows(path: Path, columns: Collection[str]) -> list[Row]:
-    text = io.StringIO(read_text(path))
-    csv.field_size_limit(MAX_FILE_BYTES)
-
-    def header(separator: str) -> Header:
-        text.seek(0)
-        top = list(islice(csv.reader(text, delimiter=separator, skipinitialspace=True), HEADER_SEARCH))
-        # Prose is full of commas, so without known names only the first rows can show the separator.
-        found = find_header(top, columns)
-        return found if found.known else find_header(top[:3], ())
-
-    headers = {separator: header(separator) for separator in ("\t,;|" if path.suffix == ".tsv" else ",;\t|")}
-    separator = max(headers, key=lambda s: (headers[s].known, headers[s].width > 1, -headers[s].position))
-    text.seek(0)
-    return named_rows(_delimited_grid(text, separator, path), headers[separator].position)
-
-
-def _delimited_grid(text: io.StringIO, separator: str, path: Path) -> Iterator[tuple[str, list[str]]]:
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-    row = 0
-    with suppress(StopIteration):
-        while True:
-            row, line = row + 1, reader.line_num + 1
-            where = f"{path}, row {row}" + (f" (line {line})" if line != row else "")
-            try:
-                cells = next(reader)
-            except csv.Error:
-                raise InputError(
-                    f"{where}: a double quote is not closed where its cell ends. "
-                    'Close it, and write each quote inside a cell as "".'
-                ) from None
-            yield where, [_GUARDED_FORMULA.sub("", cell) for cell in cells]
 
 
 def _workbook_rows(path: Path, columns: Collection[str]) -> list[Row]:
