@@ -106,7 +106,7 @@ def test_tiers_and_a_seeded_limit_choose_the_papers(fetch, library, write):
 
 def test_all_takes_every_accepted_paper_and_names_unknown_decisions(fetch, write, caplog):
     venues = "title,venue\nA,ICML 2026 spotlight\nB,ICML 2026 regular\nC,ICML 2026\nD,Submitted to ICML 2026"
-    folder = write({"a.csv": venues, "b.csv": "title,decision\nE,Oral\nF,Findings\nG,Reject"})
+    folder = write({"a.csv": venues, "b.csv": "title,decision\nE,Oral\nF,Findings\nG,Reject\nA footnote"})
     result = fetch(folder / "a.csv", folder / "b.csv", tiers=["all"], dry_run=True)
     assert [paper.title for paper in result.papers] == ["A", "B", "C", "E"]
     assert "(1 'Findings')" in caplog.text

@@ -65,8 +65,13 @@ def _of_tiers(listings: list[Listing], tiers: set[str], source: str) -> list[Lis
         if any(listing.title for listing in listings):
             logging.getLogger(__name__).warning("%s gives no decisions, so all its papers are taken", source)
         return listings
-    taken = {*TIERS, None} if "all" in tiers else tiers
-    kept = [listing for listing in listings if listing.tier in taken]
+    if "all" in tiers:
+        # A venue with no tier and no word of rejection is how OpenReview marks some accepted papers.
+        kept = [
+            listing for listing in listings if listing.tier in TIERS or (listing.venue and not listing.tier)
+        ]
+    else:
+        kept = [listing for listing in listings if listing.tier in tiers]
     if unknown := Counter(listing.unknown_decision for listing in listings if listing.unknown_decision):
         named = ", ".join(f"{count:,} {decision[:40]!r}" for decision, count in unknown.most_common(5))
         logging.getLogger(__name__).warning(
