@@ -252,3 +252,8 @@ def test_papers_beside_a_loose_tex_file_are_named(write, caplog):
     folder = write({"a.tex": r"Text \includegraphics{plot}", **files})
     assert find_papers([folder]) == [folder]
     assert "one paper, without b.pdf, c.tar.gz, d.odt." in caplog.text
+
+
+def test_a_file_in_another_encoding_is_named(write, caplog):
+    assert load_paper(write({"a.tex": "Un caf\xe9".encode("cp1252")})).text == "Un café"
+    assert "a.tex is not UTF-8" in caplog.text

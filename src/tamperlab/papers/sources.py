@@ -56,13 +56,13 @@ class Source:
             data = self.data(name)
             if len(data) > MAX_FILE_BYTES:
                 raise InputError(f"{name} is far over the limit of 5 MB of text. Remove it from the paper.")
-            self._texts[name] = source_text(data)
+            self._texts[name] = source_text(data, name)
         return self._texts[name]
 
 
-def source_text(data: bytes) -> str:
+def source_text(data: bytes, name: str | None = None) -> str:
     # TeX reads bytes, so a comment in any encoding can sit in a paper that compiles.
-    return decode(data) or data.decode(errors="replace").replace("\r\n", "\n")
+    return decode(data, name) or data.decode(errors="replace").replace("\r\n", "\n")
 
 
 def _fold(name: str) -> str:
