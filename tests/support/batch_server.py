@@ -17,6 +17,11 @@ class Job:
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
     ended: bool = False
     expired: set = field(default_factory=set)
+    refusal: dict | None = None
+
+    @property
+    def tokens(self):
+        return len(json.dumps(list(self.requests.values()))) // 4
 
 
 class Batches:
@@ -26,6 +31,8 @@ class Batches:
         self.server = server
         self.jobs = []
         self.files = {}
+        self.queue = None
+        """OpenAI accepts a batch that would put more tokens than this in the queue, and then fails it."""
         self.before_create = self.after_create = lambda: None
 
     @property
@@ -91,6 +98,10 @@ class Batches:
     def create(self, *details):
         if not (raw := self.before_create()):
             self.jobs.append(Job(f"job{len(self.jobs)}", *details))
+            if self.queue and sum(job.tokens for job in self.jobs if not job.ended) > self.queue:
+                message = f"Enqueued token limit reached. Limit: {self.queue:,} enqueued tokens."
+                self.jobs[-1].refusal = {"code": "token_limit_exceeded", "message": message}
+                self.jobs[-1].ended = True
             raw = self.after_create()
         if raw:
             return web.json_response(raw.body, status=raw.status)
@@ -129,6 +140,7 @@ class Batches:
                 "results_url": f"{self.server.url}/files/{job.id}/content" if job.ended else None,
             }
         if job.protocol == "responses":
+            failed = {"status": "failed", "output_file_id": None, "errors": {"data": [job.refusal]}}
             return {
                 "id": job.id,
                 "object": "batch",
@@ -138,7 +150,7 @@ class Batches:
                 "created_at": int(job.created.timestamp()),
                 "output_file_id": job.id if job.ended else None,
                 "request_counts": {"total": size, "completed": 0, "failed": 0},
-            }
+            } | (failed if job.refusal else {})
         state = "EXPIRED" if job.expired else "SUCCEEDED" if job.ended else "RUNNING"
         metadata = {"state": f"BATCH_STATE_{state}", "createTime": stamp, "model": f"models/{job.model}"}
         output = {"output": {"responsesFile": f"files/{job.id}"}} if job.ended else {}

@@ -1,11 +1,15 @@
 """The ledger's record of batches: the intent before submitting, and the provider's handle after."""
 
-import sqlite3
 import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
+
+from tamperlab.models.ledger import Ledger, storable
+
+QUEUE_KNOWN_FOR = 7 * 24 * 3600
+"""Seconds for which the size of a provider's queue is remembered: it grows with the account's tier."""
 
 
 class Entry(NamedTuple):
@@ -19,16 +23,18 @@ class OpenBatch(NamedTuple):
     created: float
     handle: str | None
     """None if the process died, or the connection broke, while submitting."""
+    tokens: int
+    """An estimate of its input, or 0 if none was recorded."""
 
 
 class BatchRecords:
-    def __init__(self, db: sqlite3.Connection, model: str, weights: str) -> None:
-        self._db = db
+    def __init__(self, ledger: Ledger, model: str, weights: str) -> None:
+        self._ledger, self._db = ledger, ledger.db
         self._source = (model, weights)
 
     def open(self) -> list[OpenBatch]:
         rows = self._db.execute(
-            "SELECT id, created, handle FROM batches WHERE model = ? AND weights = ? "
+            "SELECT id, created, handle, coalesce(tokens, 0) FROM batches WHERE model = ? AND weights = ? "
             "AND EXISTS (SELECT 1 FROM batched WHERE batch = id) ORDER BY created",
             self._source,
         )
@@ -40,20 +46,21 @@ class BatchRecords:
         )
         return {key: Entry(*rest) for key, *rest in rows}
 
-    def holds(self, key: str) -> bool:
-        return self._db.execute("SELECT 1 FROM batched WHERE key = ?", (key,)).fetchone() is not None
-
     def handles(self) -> set[str]:
         """Of every batch, open or collected."""
         return {handle for (handle,) in self._db.execute("SELECT handle FROM batches")}
 
-    def intend(self, entries: Mapping[str, Entry]) -> str:
+    def wanted(self, key: str) -> bool:
+        """Whether no process has the reply, is buying it live, or has it in a batch."""
+        return not (self._ledger.has(key) or self._ledger.batched(key) or self._ledger.claimed(key))
+
+    def intend(self, entries: Mapping[str, Entry], tokens: int) -> str:
+        """Record a batch of those entries that are still wanted. From now on no live call buys them."""
         batch = uuid.uuid4().hex
         with self._durably():
-            self._db.execute(
-                "INSERT INTO batches VALUES (?, ?, ?, ?, NULL)", (batch, *self._source, time.time())
-            )
-            rows = ((key, batch, *entry) for key, entry in entries.items())
+            row = (batch, *self._source, time.time(), tokens)
+            self._db.execute("INSERT INTO batches VALUES (?, ?, ?, ?, NULL, ?)", row)
+            rows = [(key, batch, *entry) for key, entry in entries.items() if self.wanted(key)]
             self._db.executemany("INSERT INTO batched VALUES (?, ?, ?, ?, ?)", rows)
         return batch
 
@@ -66,19 +73,48 @@ class BatchRecords:
 
     def mark_too_long(self, key: str, detail: str) -> None:
         """Otherwise every wave would submit the request again, and wait for it."""
-        self._db.execute("INSERT OR REPLACE INTO too_long VALUES (?, ?)", (key, detail))
+        self._db.execute("INSERT OR REPLACE INTO too_long VALUES (?, ?)", (key, storable(detail)))
 
     def too_long(self, key: str) -> str | None:
         row = self._db.execute("SELECT detail FROM too_long WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
+
+    def set_back(self, key: str, detail: str) -> None:
+        self._db.execute(
+            "INSERT INTO setbacks VALUES (?, 1, ?) "
+            "ON CONFLICT (key) DO UPDATE SET count = count + 1, detail = excluded.detail",
+            (key, storable(detail)),
+        )
+
+    def setbacks(self, key: str) -> tuple[int, str]:
+        """How many batches ended without this reply, and the provider's latest reason."""
+        row = self._db.execute("SELECT count, detail FROM setbacks WHERE key = ?", (key,)).fetchone()
+        return (row[0], row[1]) if row else (0, "")
+
+    def forgive(self, key: str) -> None:
+        self._db.execute("DELETE FROM setbacks WHERE key = ?", (key,))
+
+    def queue(self) -> int | None:
+        """The tokens that may be pending at once, if the provider has lately refused more."""
+        row = self._db.execute(
+            "SELECT tokens FROM queues WHERE model = ? AND weights = ? AND created > ?",
+            (*self._source, time.time() - QUEUE_KNOWN_FOR),
+        ).fetchone()
+        return row[0] if row else None
+
+    def set_queue(self, tokens: int) -> None:
+        row = (*self._source, tokens, time.time())
+        self._db.execute("INSERT OR REPLACE INTO queues VALUES (?, ?, ?, ?)", row)
+
+    def forget_queue(self) -> None:
+        self._db.execute("DELETE FROM queues WHERE model = ? AND weights = ?", self._source)
 
     @contextmanager
     def _durably(self) -> Iterator[None]:
         """A transaction that outlives a power cut too: forgetting a batch costs all of it."""
         self._db.execute("PRAGMA synchronous = FULL")
         try:
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
+            with self._ledger.writing():
                 yield
         finally:
             self._db.execute("PRAGMA synchronous = NORMAL")

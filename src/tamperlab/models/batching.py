@@ -1,6 +1,8 @@
 """`--batch`: collect what has ended, wait for what has not, and submit the rest."""
 
 import asyncio
+import math
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,9 +13,10 @@ from filelock import AsyncFileLock
 
 from tamperlab.models.batch_records import BatchRecords, Entry, OpenBatch
 from tamperlab.models.caller import Caller, Shared
+from tamperlab.models.ledger import Order
 from tamperlab.models.limits import Lane
 from tamperlab.models.prices import BATCH_SHARE
-from tamperlab.models.request import Cause, Pending, Reply, Request, TooLong
+from tamperlab.models.request import Cause, Pending, Reply, Request, TooLong, Usage
 from tamperlab.models.spool import Spool
 from tamperlab.models.transports.base import Failure, Transport
 from tamperlab.models.transports.hosted import HostedTransport
@@ -30,8 +33,14 @@ MOST_BYTES = 25_000_000
 
 KEPT_FOR = 45 * 24 * 3600
 """Seconds after which no provider still holds a batch's results."""
+OVERDUE = 3 * 24 * 3600
+"""Seconds after which every provider has ended a batch, so one that cannot be read is not worth a wait."""
+MOST_SUBMISSIONS = 3
 SETTLING = 10.0
 """Seconds that a provider gets to list a batch whose submission was cut short."""
+
+_QUEUE_FULL = re.compile(r"token_limit_exceeded|enqueued token", re.IGNORECASE)
+_QUEUE_SIZE = re.compile(r"Limit: (\d[\d,]*)")
 
 
 class BatchCaller(Caller):
@@ -39,13 +48,14 @@ class BatchCaller(Caller):
 
     def __init__(self, transport: Transport, lanes: list[Lane], shared: Shared) -> None:
         super().__init__(transport, lanes, shared)
-        self._submitting = shared.options.batch
+        self.live = not shared.options.batch
         self._hosted = HostedTransport(self.spec)
-        self._records = BatchRecords(self.ledger.db, self.spec.model, self.weights)
+        self._records = BatchRecords(self.ledger, self.spec.model, self.weights)
         self._turn = AsyncFileLock(self.ledger.locks / f"batch-{digest(self.spec.model)[:16]}")
         self._bodies = Spool()
         self._groups: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
         self._refused: dict[str, tuple[Cause, str]] = {}
+        self._gave_up = False
 
     @cached_property
     def _api(self) -> "BatchApi":
@@ -55,38 +65,51 @@ class BatchCaller(Caller):
 
     def cost(self, inputs: int, outputs: int) -> float | None:
         cost = super().cost(inputs, outputs)
-        return cost and cost * (BATCH_SHARE if self._submitting else 1)
-
-    def awaits(self, key: str) -> bool:
-        return self._records.holds(key)
+        return cost and cost * (1 if self.live else BATCH_SHARE)
 
     async def collect(self) -> None:
         async with self._turn:
-            for batch in self._records.open():
+            batches = self._records.open()
+            for batch in batches:
                 entries = self._records.entries(batch.id)
                 try:
-                    results = await self._results(batch, entries)
+                    if (results := await self._results(batch, entries)) is not None:
+                        self._take(batch, results, entries)
+                        continue
                 except Failure as failure:
-                    results = self._after(failure, batch, entries)
-                if results is None:
-                    self.budget.committed += sum(entry.reserved for entry in entries.values())
-                else:
-                    self._take(results, entries)
-                    self._records.close(batch.id)
+                    self._note(f"batch {batch.handle or 'being submitted'}: {failure}")
+                    if self._write_off(failure, batch, entries, sum(one.tokens for one in batches)):
+                        continue
+                self.budget.committed += sum(entry.reserved for entry in entries.values())
 
-    def _after(
-        self, failure: Failure, batch: OpenBatch, entries: dict[str, Entry]
-    ) -> "list[BatchResult] | None":
-        problem = f"batch {batch.handle or 'being submitted'}: {failure}"
+    def _write_off(self, failure: Failure, batch: OpenBatch, entries: dict[str, Entry], queued: int) -> bool:
+        """Close a batch that ran nothing or is gone. False if its replies may yet be had."""
+        age, problem = time.time() - batch.created, f"batch {batch.handle or 'being submitted'}: {failure}"
         # A batch that another account's key cannot see is not gone, so only age writes one off.
-        if failure.scope == "call" or (failure.scope == "model" and time.time() - batch.created > KEPT_FOR):
-            self._note(problem)
-            return []
-        if failure.scope == "model":
-            cure = "Use the API key that submitted it; docs/ledger.md says how to give a batch up"
-            self._refused.update(dict.fromkeys(entries, ("stopped", f"{problem}. {cure}")))
-        self._note(problem)
-        return None
+        gone = failure.scope == "model" and age > KEPT_FOR
+        if failure.scope != "call" and not gone:
+            if failure.scope == "model" or age > OVERDUE:
+                cure = "Use the API key that submitted it; docs/ledger.md says how to give a batch up"
+                self._refused.update(dict.fromkeys(entries, ("stopped", f"{problem}. {cure}")))
+            return False
+        with self.ledger.writing():
+            split = _QUEUE_FULL.search(failure.detail) and self._shrink_queue(failure.detail, queued)
+            for key, entry in entries.items():
+                if gone:
+                    self.ledger.charge(self._order(key, entry), "interrupted", Usage())
+                elif not split or len(entries) == 1:
+                    self._records.set_back(key, failure.detail)
+            self._records.close(batch.id)
+        return True
+
+    def _shrink_queue(self, refusal: str, queued: int) -> bool:
+        """Submit less at once from now on. False if what was refused should have fitted."""
+        stated = _QUEUE_SIZE.search(refusal)
+        # Our count of tokens is an estimate.
+        room = int(int(stated[1].replace(",", "")) * 0.8) if stated else queued // 4
+        if queued or stated:
+            self._records.set_queue(queued // 2 if 0 < queued <= room else room)
+        return queued > room
 
     async def _results(self, batch: OpenBatch, entries: dict[str, Entry]) -> "list[BatchResult] | None":
         if batch.handle:
@@ -111,41 +134,71 @@ class BatchCaller(Caller):
             undecided |= results is None
         return None if undecided else []
 
-    def _take(self, results: "list[BatchResult]", entries: dict[str, Entry]) -> None:
-        unanswered = {key for key in entries if not self.ledger.has(key)}
+    def _take(self, batch: OpenBatch, results: "list[BatchResult]", entries: dict[str, Entry]) -> None:
+        missing = Failure("passing", "the batch ended without a result for the request")
+        landed = batch.handle or results
+        outcomes: dict[str, Reply | Failure | TooLong] = dict.fromkeys(entries if landed else (), missing)
         for result in results:
-            if (key := result.custom_id) not in unanswered:
-                continue
-            try:
-                self.keep(key, entries[key].purpose, self._api.read(result, entries[key].effort))
-                self.collected.add(key)
-            except TooLong as error:
-                self._records.mark_too_long(key, str(error))
-            except Failure as failure:
-                if failure.scope not in ("call", "model"):
-                    continue
-                self._refused[key] = ("failed" if failure.scope == "call" else "stopped", failure.detail)
-            unanswered.remove(key)
-        if unanswered:
-            self._note(f"{len(unanswered):,} batched requests expired or failed, and are asked for again")
+            if entry := entries.get(result.custom_id):
+                try:
+                    outcomes[result.custom_id] = self._api.read(result, entry.effort)
+                except (Failure, TooLong) as problem:
+                    outcomes[result.custom_id] = problem.with_traceback(None)
+        # All or nothing, so that a kill here counts nothing twice.
+        with self.ledger.writing():
+            for key, outcome in outcomes.items():
+                self._record(self._order(key, entries[key]), outcome)
+            self._records.close(batch.id)
+        failures = [
+            it for key, it in outcomes.items() if isinstance(it, Failure) and key not in self._refused
+        ]
+        if failures:
+            self._note(f"{len(failures):,} batched requests expired or failed: {failures[0]}")
 
-    async def obtain(self, key: str, request: Request) -> Reply:
+    def _record(self, order: Order, outcome: Reply | Failure | TooLong) -> None:
+        if isinstance(outcome, Reply):
+            self.keep(order, outcome)
+            self.collected.add(order.key)
+            self._records.forgive(order.key)
+        elif isinstance(outcome, TooLong):
+            self._records.mark_too_long(order.key, str(outcome))
+        else:
+            if outcome.usage is not None:
+                self.charge(order, outcome.usage)
+            if outcome.scope in ("call", "model"):
+                self._refused[order.key] = (
+                    "failed" if outcome.scope == "call" else "stopped",
+                    outcome.detail,
+                )
+            else:
+                self._records.set_back(order.key, outcome.detail)
+
+    def _order(self, key: str, entry: Entry) -> Order:
+        return Order(key, self.spec.model, entry.purpose, entry.reserved or None)
+
+    async def obtain(self, key: str, request: Request, stale: Reply | None = None) -> Reply:
         if key in self._refused:
             raise Pending(*self._refused[key])
+        if self.live:
+            return await super().obtain(key, request, stale)
         if not self.awaits(key):
-            if not self._submitting:
-                return await super().obtain(key, request)
             await self._enqueue(key, request)
         raise Pending("waiting", "waiting for a batch")
 
     async def _enqueue(self, key: str, request: Request) -> None:
+        count, reason = self._records.setbacks(key)
+        if count >= MOST_SUBMISSIONS:
+            # This ends a loop that waits on exit status 75. Whoever then runs the command starts afresh.
+            self._records.forgive(key)
+            self._gave_up = True
+            raise Pending("failed", f"{reason} (submitted in {count} batches)")
         if detail := self._records.too_long(key):
             raise TooLong(detail)
         try:
             encoded, effort = await self._api.encode(key, request)
         except Failure as failure:
             raise Pending("failed", failure.detail) from None
-        if not self.budget.fits(amount := self.most(request)):
+        if not self.budget.fits(amount := self.ceiling.most(request) or 0.0):
             raise self.over_budget(amount)
         self.budget.committed += amount
         self._bodies[key] = encoded.body.encode()
@@ -159,35 +212,46 @@ class BatchCaller(Caller):
                     for requests in self._portions(entries):
                         await self._submit(requests, group, entries)
                         left -= len(requests)
+                if left and (queue := self._records.queue()) is not None:
+                    self._note(f"{left:,} requests wait for room in a queue of about {queue:,} tokens")
             except Failure as failure:
                 self._note(f"submitting {left:,} requests failed: {failure}")
                 pending = Counter(self.spending.pending)
                 pending["waiting"] -= left
                 pending["failed"] += left
                 self.spending.pending = dict(+pending)
+            if self._gave_up:
+                self._records.forget_queue()
         if batches := self._records.open():
             handles = ", ".join(batch.handle or "one unconfirmed" for batch in batches[:3])
             more = f" and {len(batches) - 3} more" if len(batches) > 3 else ""
             self._note(f"batches pending: {handles}{more}. Run the command again later to collect them")
 
-    def _portions(self, entries: dict[str, Entry]) -> Iterator[list[tuple[str, str]]]:
-        portion: list[tuple[str, str]] = []
+    def _portions(self, entries: dict[str, Entry]) -> Iterator[dict[str, str]]:
+        """As many bodies as the provider's queue has room for. An empty queue always takes one."""
+        queue, pending = self._records.queue(), self._records.open()
+        room = math.inf if queue is None else 4 * (queue - sum(batch.tokens for batch in pending))
+        portion: dict[str, str] = {}
         size = 0
-        for key in entries:
-            # Another process may have asked for it meanwhile.
-            if self.awaits(key) or self.ledger.has(key):
-                continue
+        # Another process may have asked for some meanwhile.
+        for key in filter(self._records.wanted, sorted(entries)):
             body = self._bodies[key]
+            room -= len(body)
+            if room < 0 and (portion or pending):
+                break
             if portion and (len(portion) == MOST_REQUESTS or size + len(body) > MOST_BYTES):
                 yield portion
-                portion, size = [], 0
-            portion.append((key, body.decode()))
+                portion, size = {}, 0
+            portion[key] = body.decode()
             size += len(body)
         if portion:
             yield portion
 
-    async def _submit(self, requests: list[tuple[str, str]], group: str, entries: dict[str, Entry]) -> None:
-        batch = self._records.intend({key: entries[key] for key, _ in requests})
+    async def _submit(self, bodies: dict[str, str], group: str, entries: dict[str, Entry]) -> None:
+        tokens = sum(len(body.encode()) for body in bodies.values()) // 4
+        batch = self._records.intend({key: entries[key] for key in bodies}, tokens)
+        if not (requests := [(key, bodies[key]) for key in self._records.entries(batch)]):
+            return
         try:
             self._records.submitted(batch, await self._api.create(requests, group))
         except Failure as failure:

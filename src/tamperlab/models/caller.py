@@ -3,15 +3,23 @@
 import asyncio
 import logging
 import random
-from contextlib import AsyncExitStack
+import re
+import sqlite3
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tamperlab.models.ledger import Ledger
+from tamperlab.errors import TamperlabError
+from tamperlab.models.ceiling import Ceiling
+from tamperlab.models.cut_prompts import reads_more
+from tamperlab.models.fanout import stop_if_storage_failed
+from tamperlab.models.ledger import Ledger, Order
 from tamperlab.models.limits import Budget, Lane, take_turn
 from tamperlab.models.options import CallOptions
-from tamperlab.models.prices import likely_tokens, price
-from tamperlab.models.request import Pending, Reply, Request
+from tamperlab.models.prices import price
+from tamperlab.models.recall import Recall
+from tamperlab.models.request import Pending, Reply, Request, TooLong, Usage
+from tamperlab.models.rescue import Rescue
 from tamperlab.models.spending import Spending
 from tamperlab.models.transports.base import Failure, Transport
 
@@ -23,8 +31,8 @@ ATTEMPTS_WHEN_BUSY = 8
 FIRST_WAIT = 0.5
 LONGEST_PAUSE = 3600
 FAILURES_IN_A_ROW = 50
-UNBOUNDED_OUTPUT = 16_000
-"""Stands in for `max_tokens` in a reservation where the server chooses it."""
+
+_NAMES_THE_LIMIT = re.compile(r"max\w*[_ ]tokens", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class Shared:
     """What the models of one command have in common."""
 
     ledger: Ledger
+    rescue: Rescue
     budget: Budget
     spending: Spending
     options: CallOptions
@@ -40,6 +49,9 @@ class Shared:
 
 class Caller:
     """The base for the ways to wait, too: they replace `obtain`, and use `collect` and `dispatch`."""
+
+    live = True
+    """Whether `obtain` gives a reply within this command."""
 
     def __init__(self, transport: Transport, lanes: list[Lane], shared: Shared) -> None:
         self.transport = transport
@@ -50,8 +62,11 @@ class Caller:
         self.budget = shared.budget
         self.spending = shared.spending
         self.weights = transport.weights()
+        self.recall = Recall(self.ledger, self.spec.model, self.weights)
+        self.ceiling = Ceiling(transport, self.ledger, self.cost, self.budget.cap is not None)
         self.collected: set[str] = set()
         """Keys that `collect` paid for, and that the workflow has yet to ask for."""
+        self._rescue = shared.rescue
         self._stopped: str | None = None
         self._failures = 0
 
@@ -66,7 +81,7 @@ class Caller:
 
     def awaits(self, key: str) -> bool:
         """Whether the reply is already paid for, and on its way."""
-        return False
+        return self.ledger.batched(key)
 
     def arrived(self, key: str, request: Request) -> Reply | None:
         """A reply that is to be had for nothing, though the ledger lacks it."""
@@ -75,65 +90,146 @@ class Caller:
     def cost(self, inputs: int, outputs: int) -> float | None:
         return 0.0 if self.transport.free else price(self.spec, inputs, outputs)
 
-    def most(self, request: Request) -> float:
-        """Twice the likely input allows for dense text and for the premium on writing a cache."""
-        return self.cost(2 * likely_tokens(request), request.max_tokens or UNBOUNDED_OUTPUT) or 0.0
+    def stored(self, key: str, request: Request) -> Reply | None:
+        """The ledger's reply to the request, to the request as the cap limits it, or within a lower limit."""
+        if reply := self.ledger.get(key) or self.recall.find(request):
+            return reply
+        sent = self.ceiling.limited(request)
+        return None if sent is request else self.ledger.get(sent.key(self.weights))
 
     def over_budget(self, amount: float) -> Pending:
+        basis = "at its --max-tokens" if self.ceiling.bounded else "to judge by the longest reply seen"
         return Pending(
             "budget",
             f"--max-cost {self.budget.cap:g} leaves no room for another call, which could cost up to "
-            f"${amount:.4f} at its --max-tokens",
+            f"${amount:.4f} {basis}",
         )
 
-    async def obtain(self, key: str, request: Request) -> Reply:
+    async def obtain(self, key: str, request: Request, stale: Reply | None = None) -> Reply:
+        """Buy the reply. `stale` is a stored one to a prompt that was cut, which a better one replaces."""
         async with AsyncExitStack() as held:
+            await held.enter_async_context(self.ceiling.admission())
             for lane in self.lanes:
                 await held.enter_async_context(lane.slots)
-            self._go_on()
-            while not self.ledger.claim(key):
-                await asyncio.sleep(0.2)
-            held.callback(self.ledger.release, key)
-            # Another process may have bought it while this call waited.
-            if reply := self.ledger.get(key):
-                self.spending.from_ledger += 1
-                return reply
-            amount = 0.0 if self.budget.cap is None else self.most(request)
-            if not await self.budget.reserve(amount):
-                raise self.over_budget(amount)
-            held.callback(self.budget.release, amount)
-            reply = self.keep(key, request.purpose, await self._send(request))
-            if reply.usage.cost is None:
-                self.budget.committed += amount
+            sent, attempt = self.ceiling.limited(request), 0
+            while True:
+                try:
+                    if reply := await self._attempt(key, request, sent, stale):
+                        return reply
+                except (Failure, TooLong) as problem:
+                    if sent is not request and _refuses_the_limit(problem):
+                        # The server's own limit is lower, so the reservation covers whatever it chooses.
+                        sent = request
+                    elif isinstance(problem, TooLong):
+                        raise
+                    else:
+                        attempt += 1
+                        await asyncio.sleep(self._wait_after(problem, attempt))
+
+    async def _attempt(self, key: str, request: Request, sent: Request, stale: Reply | None) -> Reply | None:
+        """One call, under a reservation of its own. None if another process got there first."""
+        self._go_on()
+        keys = [key] if sent is request else [key, sent.key(self.weights)]
+        while self.ledger.claimed(key):
+            await asyncio.sleep(0.2)
+        if reply := self._bought_elsewhere(keys, stale):
             return reply
-
-    def keep(self, key: str, purpose: str, reply: Reply) -> Reply:
-        usage = reply.usage
-        if usage.cost is None and usage.input_tokens is not None and usage.output_tokens is not None:
-            cost = self.cost(usage.input_tokens, usage.output_tokens)
-            reply = reply.model_copy(update={"usage": usage.model_copy(update={"cost": cost})})
-        stored = self.ledger.put(key, self.spec.model, purpose, reply)
-        self.spending.pay(reply.usage)
-        return stored
-
-    def _go_on(self) -> None:
-        if self._stopped:
-            raise Pending("stopped", self._stopped)
-
-    async def _send(self, request: Request) -> Reply:
-        attempt = 0
-        while True:
-            attempt += 1
-            self._go_on()
+        amount = await self.budget.reserve(lambda: self.ceiling.most(sent) or 0.0)
+        if amount is None:
+            raise self.over_budget(self.ceiling.most(sent) or 0.0)
+        try:
             await take_turn(self.lanes)
             self._go_on()
-            try:
-                reply = await self.transport.send(request)
-            except Failure as failure:
-                await asyncio.sleep(self._wait_after(failure, attempt))
-            else:
-                self._failures = 0
+            order = Order(key, self.spec.model, request.purpose, self.ceiling.most(sent))
+            self._rescue.hold_room()
+            with self.ledger.writing():
+                if reply := self._bought_elsewhere(keys, stale):
+                    return reply
+                if self.ledger.claimed(key):
+                    return None
+                self.ledger.claim(order)
+            reply = await self._send(order, sent)
+            return self._settle(order, request, sent, reply, stale)
+        finally:
+            self.budget.release(amount)
+
+    def _bought_elsewhere(self, keys: list[str], stale: Reply | None) -> Reply | None:
+        for key in keys:
+            if (reply := self.ledger.get(key)) and reply != stale:
+                self.spending.from_ledger += 1
                 return reply
+        if self.awaits(keys[0]):
+            raise Pending("waiting", "waiting for a batch")
+        return None
+
+    async def _send(self, order: Order, sent: Request) -> Reply:
+        try:
+            reply = await self.transport.send(sent)
+        except (Failure, Pending, TamperlabError) as problem:
+            if isinstance(problem, Failure) and problem.usage is not None:
+                if problem.usage.output_tokens:
+                    self.ceiling.saw(sent, problem.usage)
+                self.charge(order, problem.usage)
+            else:
+                self.ledger.release(order.key)
+            raise
+        except BaseException:
+            # The claim stays, so the next command finds the call and charges it as interrupted.
+            self.budget.committed += order.ceiling or 0.0
+            raise
+        self._failures = 0
+        self.ceiling.saw(sent, reply.usage)
+        return reply
+
+    def _settle(
+        self, order: Order, request: Request, sent: Request, reply: Reply, stale: Reply | None
+    ) -> Reply:
+        reply, claim = self._paid_for(order, reply), order.key
+        if sent is not request and reply.status == "truncated":
+            # Without the cap's limit it might have finished, so it is no reply to the unlimited request.
+            order = order._replace(key=sent.key(self.weights))
+        with suppress(sqlite3.Error), self.ledger.writing():
+            if order.key != claim:
+                self.ledger.release(claim)
+            return self.ledger.put(order, reply, stale if stale and reads_more(sent, reply, stale) else None)
+        self._rescue.save(order, reply)
+        return reply
+
+    def keep(self, order: Order, reply: Reply) -> Reply:
+        """Count and store a reply that can be fetched again if storing it fails."""
+        return self.ledger.put(order, self._paid_for(order, reply))
+
+    def charge(self, order: Order, usage: Usage, receipt: str | None = None) -> None:
+        """Count an attempt that gave no reply and may be billed. One `receipt` is counted once."""
+        usage, new = self._priced(usage), True
+        try:
+            new = self.ledger.charge(order, "failed", usage, receipt=receipt)
+        finally:
+            if new and not self.transport.free:
+                self.spending.waste(usage, order.ceiling)
+                self._hold_unknown(order, usage)
+
+    def _paid_for(self, order: Order, reply: Reply) -> Reply:
+        usage = self._priced(reply.usage)
+        self.spending.pay(usage, order.ceiling)
+        self._hold_unknown(order, usage)
+        return reply if usage is reply.usage else reply.model_copy(update={"usage": usage})
+
+    def _hold_unknown(self, order: Order, usage: Usage) -> None:
+        if usage.cost is None:
+            self.budget.committed += order.ceiling or 0.0
+
+    def _priced(self, usage: Usage) -> Usage:
+        if usage.cost is not None or usage.input_tokens is None or usage.output_tokens is None:
+            return usage
+        return usage.model_copy(update={"cost": self.cost(usage.input_tokens, usage.output_tokens)})
+
+    def _go_on(self) -> None:
+        if self.ledger.error:
+            raise self.ledger.error.with_traceback(None)
+        stop_if_storage_failed()
+        if self._stopped:
+            raise Pending("stopped", self._stopped)
 
     def _wait_after(self, failure: Failure, attempt: int) -> float:
         """Seconds until the next attempt. Raises `Pending` if there is to be none."""
@@ -160,3 +256,9 @@ class Caller:
             self._stopped = cause
             log.warning("%s stopped: %s", self.spec.model, cause)
         return Pending("stopped", self._stopped)
+
+
+def _refuses_the_limit(problem: Failure | TooLong) -> bool:
+    if isinstance(problem, TooLong):
+        return True
+    return problem.scope == "call" and bool(_NAMES_THE_LIMIT.search(problem.detail))

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from tamperlab.errors import InputError
 from tamperlab.models.caller import Caller
 from tamperlab.models.config import checked_effort, first_set
+from tamperlab.models.cut_prompts import SecondChance, cut_to, marked
 from tamperlab.models.ledger import Ledger
 from tamperlab.models.options import CallOptions
 from tamperlab.models.prices import likely_tokens
@@ -34,6 +36,9 @@ class Client:
         self._suspended: dict[str, tuple[Cause, str]] = {}
         self._problems: dict[tuple[str, Cause], tuple[int, str]] = {}
         self._warned: set[str] = set()
+        self._fresh: set[str] = set()
+        """Keys whose prompt was cut, and that this command has already asked about."""
+        self._second_chances: defaultdict[str, SecondChance] = defaultdict(SecondChance)
         self._usual_output = cache(ledger.usual_output)
         self._assumed = False
         self._next_report = 0.0
@@ -70,13 +75,19 @@ class Client:
         key = request.key(caller.weights)
         while twin := self._in_flight.get(key):
             await twin.wait()
-        if reply := self._ledger.get(key):
+        if key in self._suspended and not self._ledger.has(key):
+            raise Pending(*self._suspended[key])
+        stored = caller.stored(key, request)
+        if stored and not self._worth_repeating(caller, key, request, stored):
+            reply = stored
             self.spending.from_ledger += key not in caller.collected
             caller.collected.discard(key)
-        elif key in self._suspended:
-            raise Pending(*self._suspended[key])
         else:
-            reply = caller.arrived(key, request) or await self._obtain(caller, key, request)
+            reply = await self._obtain(caller, key, request, stored)
+        reply = marked(request, reply, caller.live)
+        if reply.prompt_cut:
+            self._fresh.add(key)
+            self._warn(reply.prompt_cut, once_for=f"{request.model} cut")
         self.spending.answered.add(reply.usage)
         if reply.status == "truncated":
             self._warn(f"{request.model} ran out of tokens before it finished a reply. Raise --max-tokens.")
@@ -85,9 +96,13 @@ class Client:
             self._warn(f"{request.model} does not take --effort {request.effort}: {sent}.")
         return reply
 
-    def _warn(self, text: str) -> None:
-        if text not in self._warned:
-            self._warned.add(text)
+    def _worth_repeating(self, caller: Caller, key: str, request: Request, stored: Reply) -> bool:
+        able = caller.live and not self._options.dry_run and key not in self._fresh
+        return able and cut_to(request, stored) is not None
+
+    def _warn(self, text: str, once_for: str = "") -> None:
+        if (once_for or text) not in self._warned:
+            self._warned.add(once_for or text)
             log.warning("%s", text)
 
     def report(self) -> None:
@@ -106,22 +121,29 @@ class Client:
                 f"The estimate assumes replies of up to {ASSUMED_OUTPUT:,} tokens; reasoning can take many "
                 "times that. A pilot (--limit) measures it."
             )
-        return notes
+        return notes + self.spending.caveats()
 
     def _caller(self, model: str) -> Caller:
         if model not in self._callers:
             raise InputError(f"{model} was not named for this command, so it is not called. Add -m {model}.")
         return self._callers[model]
 
-    async def _obtain(self, caller: Caller, key: str, request: Request) -> Reply:
+    async def _obtain(self, caller: Caller, key: str, request: Request, stale: Reply | None) -> Reply:
+        if reply := caller.arrived(key, request):
+            return reply
         room = caller.spec.context_tokens
         if room and (size := likely_tokens(request)) > room:
             raise TooLong(f"The request is about {size:,} tokens, and {request.model} takes {room:,}.")
         self._in_flight[key] = asyncio.Event()
         try:
+            if stale:
+                return await self._repeat(caller, key, request, stale)
+            if any(caller.awaits(lower) for _, lower in caller.recall.lower(request)):
+                raise Pending("waiting", "waiting for a batch")
             if self._options.dry_run and not caller.awaits(key):
                 self._estimate(caller, request)
                 raise Pending("dry_run")
+            caller.recall.note(request.max_tokens)
             return await caller.obtain(key, request)
         except Pending as pending:
             self._suspend(key, request, pending)
@@ -130,6 +152,14 @@ class Client:
             self._in_flight.pop(key).set()
             if time.monotonic() > self._next_report:
                 self.report()
+
+    async def _repeat(self, caller: Caller, key: str, request: Request, stale: Reply) -> Reply:
+        self._fresh.add(key)
+        caller.recall.note(request.max_tokens)
+        ask = partial(caller.obtain, key, request, stale)
+        reply = await self._second_chances[request.model].offer(request, stale, ask)
+        self.spending.from_ledger += reply is stale
+        return reply
 
     def _suspend(self, key: str, request: Request, pending: Pending) -> None:
         cause = pending.cause

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextvars import ContextVar
 from typing import TypeVar
 
 from tamperlab.models.request import Pending
@@ -10,6 +11,16 @@ U = TypeVar("U")
 R = TypeVar("R")
 
 WIDTH = 512
+
+_errors: ContextVar[tuple[list[Exception], ...]] = ContextVar("errors", default=())
+"""Those of each `fan_out` that the current unit runs under."""
+
+
+def stop_if_storage_failed() -> None:
+    """Once a unit could not write its result, its siblings that still wait for their turn send nothing."""
+    for errors in _errors.get():
+        if errors and isinstance(errors[0], OSError):
+            raise errors[0].with_traceback(None)
 
 
 async def fan_out(
@@ -25,6 +36,7 @@ async def fan_out(
     errors: list[Exception] = []
 
     async def worker(number: int, unit: U) -> None:
+        _errors.set((*_errors.get(), errors))
         while True:
             try:
                 results[number] = await work(unit)

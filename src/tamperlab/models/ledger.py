@@ -1,43 +1,40 @@
-"""Every reply ever bought, in SQLite, committed as it arrives."""
+"""Every reply ever bought, and whatever else may have been billed, in SQLite, committed as it happens."""
 
 import json
+import logging
 import os
 import sqlite3
 import time
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
+from pydantic import ValidationError
 
-from tamperlab.errors import InputError
-from tamperlab.models.request import Reply
+from tamperlab.models.ledger_format import connect
+from tamperlab.models.request import Reply, Usage
 
-VERSION = 1
+log = logging.getLogger(__name__)
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE replies (
-    key TEXT PRIMARY KEY, model TEXT NOT NULL, purpose TEXT NOT NULL, created REAL NOT NULL,
-    reply TEXT NOT NULL
-);
-CREATE TABLE claims (key TEXT PRIMARY KEY, owner TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE batches (
-    id TEXT PRIMARY KEY, model TEXT NOT NULL, weights TEXT NOT NULL, created REAL NOT NULL, handle TEXT
-);
-CREATE TABLE batched (
-    key TEXT PRIMARY KEY, batch TEXT NOT NULL, purpose TEXT NOT NULL, effort TEXT, reserved REAL NOT NULL
-) WITHOUT ROWID;
-CREATE TABLE too_long (key TEXT PRIMARY KEY, detail TEXT NOT NULL) WITHOUT ROWID;
-CREATE INDEX batched_by_batch ON batched (batch);
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+Kind = Literal["failed", "interrupted", "unused"]
 
 
 def home() -> Path:
     return Path(os.environ.get("TAMPERLAB_HOME") or user_data_path("tamperlab", appauthor=False)).expanduser()
+
+
+class Order(NamedTuple):
+    """One attempt to buy a reply."""
+
+    key: str
+    model: str
+    purpose: str
+    ceiling: float | None = None
+    """The most that it can cost in dollars, which stands in where the provider reports no usage."""
 
 
 class Ledger:
@@ -45,56 +42,152 @@ class Ledger:
         self.folder = folder
         self.locks = folder / "locks"
         self.locks.mkdir(parents=True, exist_ok=True)
-        self.db = _connect(folder / "ledger.sqlite", self.locks)
+        self.path = folder / "ledger.sqlite"
+        self.db = connect(self.path, self.locks)
+        self.error: sqlite3.Error | OSError | None = None
+        """The first storage error. Nothing may be sent once it is set."""
+        self.interrupted: list[Order] = []
+        """Calls that were in flight when their command died, as far as this one was the first to see them."""
+        self._damaged: set[str] = set()
         # The system frees this lock however the process ends, which tells others that our claims are void.
         self._owner = uuid.uuid4().hex
         self._alive = FileLock(self.locks / self._owner)
         self._alive.acquire()
 
+    def read(self, query: str, *values: object) -> list[Any]:
+        try:
+            return self.db.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            self.error = self.error or error
+            raise
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction, or a part of the one that is open. Nothing may be awaited inside it."""
+        if self.db.in_transaction:
+            yield
+            return
+        try:
+            with self.db:
+                self.db.execute("BEGIN IMMEDIATE")
+                yield
+        except (sqlite3.Error, OSError) as error:
+            self.error = self.error or error
+            raise
+
     def get(self, key: str) -> Reply | None:
-        row = self.db.execute("SELECT reply FROM replies WHERE key = ?", (key,)).fetchone()
-        return Reply.model_validate_json(row[0]) if row else None
+        for (text,) in self.read("SELECT reply FROM replies WHERE key = ?", key):
+            try:
+                return Reply.model_validate_json(text)
+            except ValidationError:
+                if not self._damaged:
+                    log.warning(
+                        "%s holds a damaged reply (key %s). Each such reply is asked for again; the others "
+                        "are kept. Check the disk.",
+                        *(self.path, key[:12]),
+                    )
+                self._damaged.add(key)
+        return None
 
     def has(self, key: str) -> bool:
-        return self.db.execute("SELECT 1 FROM replies WHERE key = ?", (key,)).fetchone() is not None
+        return self.get(key) is not None
 
-    def put(self, key: str, model: str, purpose: str, reply: Reply) -> Reply:
-        """Store a reply and give back what the ledger holds: the first reply to a key stands."""
-        # Half a surrogate pair, which a cut-off reply can end in, has no UTF-8 form.
-        text = json.dumps(reply.model_dump(exclude_none=True), ensure_ascii=False).encode(errors="replace")
-        row = (key, model, purpose, time.time(), text.decode())
-        if self.db.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?)", row).rowcount:
-            return Reply.model_validate_json(text)
-        return self.get(key) or reply
+    def put(self, order: Order, reply: Reply, over: Reply | None = None) -> Reply:
+        """Store a reply and give back what the ledger holds: the first stands, unless that one is `over`."""
+        key, text = order.key, encoded(reply)
+        row = (key, order.model, order.purpose, time.time(), text)
+        with self.writing():
+            self.release(key)
+            if not self.db.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?)", row).rowcount:
+                if (first := self.get(key)) and first != over:
+                    self.charge(order, "unused", reply.usage, text)
+                    return first
+                self._set_aside(key)
+                self.db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?)", row)
+            if reply.usage.cost is None and order.ceiling is not None:
+                self.db.execute("INSERT OR REPLACE INTO ceilings VALUES (?, ?)", (key, order.ceiling))
+        return Reply.model_validate_json(text)
 
-    def claim(self, key: str) -> bool:
-        """Take the right to buy a reply, unless a living process has it."""
-        while not self.db.execute("INSERT OR IGNORE INTO claims VALUES (?, ?)", (key, self._owner)).rowcount:
-            for (owner,) in self.db.execute("SELECT owner FROM claims WHERE key = ?", (key,)).fetchall():
-                if owner == self._owner:
-                    return True
-                try:
-                    with FileLock(self.locks / owner, timeout=0):
-                        self.db.execute("DELETE FROM claims WHERE owner = ?", (owner,))
-                except Timeout:
-                    return False
-                (self.locks / owner).unlink(missing_ok=True)
-        return True
+    def _set_aside(self, key: str) -> None:
+        self.db.execute(
+            "INSERT INTO charges SELECT key, model, purpose, created, 'unused', input_tokens, output_tokens, "
+            "cost, ceiling, (SELECT reply FROM replies WHERE key = :key), NULL "
+            "FROM reply_costs WHERE key = :key",
+            {"key": key},
+        )
+        self.db.execute("DELETE FROM replies WHERE key = ?", (key,))
+        self.db.execute("DELETE FROM ceilings WHERE key = ?", (key,))
+
+    def charge(
+        self, order: Order, kind: Kind, usage: Usage, detail: str | None = None, receipt: str | None = None
+    ) -> bool:
+        """Record an attempt that may be billed and left no reply. False if `receipt` is already recorded."""
+        amounts = (usage.input_tokens, usage.output_tokens, usage.cost)
+        ceiling = order.ceiling if usage.cost is None else None
+        row = (order.key, order.model, order.purpose, time.time(), kind, *amounts, ceiling, detail, receipt)
+        with self.writing():
+            self.release(order.key)
+            marks = ", ".join("?" * len(row))
+            return bool(self.db.execute(f"INSERT OR IGNORE INTO charges VALUES ({marks})", row).rowcount)
+
+    def claimed(self, key: str) -> bool:
+        """Whether another living process is buying the reply."""
+        owners = self.read("SELECT owner FROM claims WHERE key = ?", key)
+        return any(owner != self._owner and self._lives(owner) for (owner,) in owners)
+
+    def batched(self, key: str) -> bool:
+        return bool(self.read("SELECT 1 FROM batched WHERE key = ?", key))
+
+    def claim(self, order: Order) -> None:
+        """Record that a call is about to be sent. If the process dies, the claim becomes a charge."""
+        row = (order.key, self._owner, order.model, order.purpose, time.time(), order.ceiling)
+        with self.writing():
+            self.db.execute("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def release(self, key: str) -> None:
-        # After Ctrl-C a cancelled call can outlive the connection; its claim is void by then.
-        with suppress(sqlite3.ProgrammingError):
+        with self.writing():
             self.db.execute("DELETE FROM claims WHERE key = ? AND owner = ?", (key, self._owner))
+
+    def sweep(self) -> None:
+        """Charge the calls that dead processes left in flight."""
+        for (owner,) in self.read("SELECT DISTINCT owner FROM claims WHERE owner != ?", self._owner):
+            self._lives(owner)
+
+    def _lives(self, owner: str) -> bool:
+        # In a transaction, so that two processes do not take each other's look at the lock for life.
+        with self.writing():
+            try:
+                with FileLock(self.locks / owner, timeout=0):
+                    pass
+            except Timeout:
+                return True
+            sent = "FROM claims WHERE owner = ? AND model IS NOT NULL"
+            rows = self.read(f"SELECT key, model, purpose, ceiling {sent}", owner)
+            self.interrupted += map(Order._make, rows)
+            self.db.execute(
+                "INSERT INTO charges (key, model, purpose, created, kind, ceiling) "
+                f"SELECT key, model, purpose, created, 'interrupted', ceiling {sent}",
+                (owner,),
+            )
+            self.db.execute("DELETE FROM claims WHERE owner = ?", (owner,))
+            (self.locks / owner).unlink(missing_ok=True)
+        return False
 
     def usual_output(self, model: str, purpose: str, effort: str | None) -> float | None:
         """The mean output tokens of the latest replies of this kind."""
-        mean: float | None = self.db.execute(
-            "SELECT avg(json_extract(reply, '$.usage.output_tokens')) FROM (SELECT reply FROM replies "
-            "WHERE model = ? AND purpose = ? AND json_extract(reply, '$.effort') IS ? "
-            "ORDER BY rowid DESC LIMIT 200)",
-            (model, purpose, effort),
-        ).fetchone()[0]
-        return mean
+        kind = "model = ? AND purpose = ? AND json_extract(reply, '$.effort') IS ?"
+        return self._outputs("avg", kind, model, purpose, effort)
+
+    def longest_output(self, model: str) -> int:
+        return int(self._outputs("max", "model = ?", model) or 0)
+
+    def _outputs(self, summary: str, kind: str, *values: object) -> float | None:
+        tokens: float | None = self.read(
+            f"SELECT {summary}(json_extract(reply, '$.usage.output_tokens') + 0) "
+            f"FROM (SELECT reply FROM readable WHERE {kind} ORDER BY place DESC LIMIT 200)",
+            *values,
+        )[0][0]
+        return tokens
 
     def close(self) -> None:
         self.db.close()
@@ -102,22 +195,10 @@ class Ledger:
         (self.locks / self._owner).unlink(missing_ok=True)
 
 
-def _connect(path: Path, locks: Path) -> sqlite3.Connection:
-    # SQLite does not wait its turn to change the journal mode, so processes that start together take turns.
-    with FileLock(locks / "opening"):
-        db = sqlite3.connect(path, timeout=120, isolation_level=None)
-        try:
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > VERSION:
-                raise InputError(
-                    f"{path} has format version {version}, and this tamperlab reads up to {VERSION}. "
-                    "Upgrade tamperlab, or set TAMPERLAB_HOME to another folder."
-                )
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = NORMAL")
-            if version == 0:
-                db.executescript(_SCHEMA)
-        except BaseException:
-            db.close()
-            raise
-    return db
+def encoded(reply: Reply) -> str:
+    # Half a surrogate pair, which a cut-off reply can end in, has no UTF-8 form.
+    return storable(json.dumps(reply.model_dump(exclude_none=True), ensure_ascii=False))
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,6 +1,7 @@
 """How fast a provider may be called, and how much a command may spend."""
 
 from asyncio import Event, Semaphore, sleep
+from collections.abc import Callable
 from time import monotonic
 
 from tamperlab.models.spending import Spending
@@ -37,7 +38,7 @@ class Budget:
     def __init__(self, cap: float | None, spending: Spending) -> None:
         self.cap = cap
         self.committed = 0.0
-        """Set aside for the rest of the command: pending batches, and replies that came with no usage."""
+        """Set aside for the rest of the command: pending batches, and calls whose usage is not known."""
         self._spending = spending
         self._held: list[float] = []
         self._freed = Event()
@@ -47,16 +48,18 @@ class Budget:
             return True
         return self._spending.cost + self.committed + sum(self._held) + amount <= self.cap
 
-    async def reserve(self, amount: float) -> bool:
-        """Wait until the amount fits. False if it does not even with nothing in flight."""
-        while not self.fits(amount):
+    async def reserve(self, most: Callable[[], float]) -> float | None:
+        """Wait until `most()` fits, and give the amount. None if it does not even with nothing in flight."""
+        if self.cap is None:
+            return 0.0
+        while not self.fits(amount := most()):
             if not self._held:
-                return False
+                return None
             self._freed.clear()
             await self._freed.wait()
         if amount:
             self._held.append(amount)
-        return True
+        return amount
 
     def release(self, amount: float) -> None:
         if amount:

@@ -39,8 +39,17 @@ class Spending(BaseModel):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0.0
-    """Dollars paid by this command, for the calls whose price is known."""
+    """Dollars paid by this command, failed attempts included, for the calls whose cost is known."""
     unpriced: int = 0
+    unpriced_at_most: float = 0.0
+    """The most that the calls with a price but no reported usage can have cost."""
+    failed_attempts: int = 0
+    """Attempts that gave no reply and may be billed."""
+    failed_cost: float = 0.0
+    """Their part of `cost`."""
+    interrupted: int = 0
+    """Calls that an earlier command left in flight. They are no part of this one's `cost` or cap."""
+    interrupted_at_most: float = 0.0
     notes: list[str] = []
     """What the user should do next: where requests wait, why a model stopped."""
     estimate: Tally | None = None
@@ -58,12 +67,38 @@ class Spending(BaseModel):
             return "dry_run"
         return "waiting" if self.pending else "done"
 
-    def pay(self, usage: Usage) -> None:
+    def pay(self, usage: Usage, ceiling: float | None = None) -> None:
         self.bought += 1
+        self._add(usage, ceiling)
+
+    def waste(self, usage: Usage, ceiling: float | None = None) -> None:
+        self.failed_attempts += 1
+        self.failed_cost += usage.cost or 0.0
+        self._add(usage, ceiling)
+
+    def _add(self, usage: Usage, ceiling: float | None) -> None:
         self.input_tokens += usage.input_tokens or 0
         self.output_tokens += usage.output_tokens or 0
         self.cost += usage.cost or 0.0
-        self.unpriced += usage.cost is None
+        if usage.cost is None:
+            self.unpriced += 1
+            self.unpriced_at_most += ceiling or 0.0
+
+    def caveats(self) -> list[str]:
+        """What was, or may have been, billed beside the replies' known cost."""
+        notes = []
+        if self.failed_attempts:
+            part = f" The spend includes ${self.failed_cost:.4f} for them." if self.failed_cost else ""
+            notes.append(f"Attempts that failed and may be billed: {self.failed_attempts:,}.{part}")
+        if self.unpriced_at_most:
+            notes.append(f"Calls that reported no usage may cost up to ${self.unpriced_at_most:.4f} more.")
+        if self.interrupted:
+            most = f", at up to ${self.interrupted_at_most:.4f}" if self.interrupted_at_most else ""
+            notes.append(
+                f"Calls in flight when an earlier command was interrupted: {self.interrupted:,}. They may "
+                f"have been billed{most}."
+            )
+        return notes
 
     def project(self, done: int, total: int) -> Self:
         """Set `projection` after a pilot of `done` units. An unfinished pilot would project too little."""

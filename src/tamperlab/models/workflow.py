@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ from tamperlab.models.config import Config, Limits, check_options, load_config, 
 from tamperlab.models.ledger import Ledger, home
 from tamperlab.models.limits import Budget, Lane
 from tamperlab.models.options import CallOptions
+from tamperlab.models.rescue import Rescue
 from tamperlab.models.spending import Spending
 from tamperlab.models.transports.base import Transport
 from tamperlab.models.transports.files import FilesCaller, FilesTransport
@@ -41,9 +42,13 @@ def run_workflow(
     try:
         return run_coroutine(_run(workflow, transports, options, config, Path(folder)))
     except sqlite3.Error as error:
-        raise TamperlabError(
-            f"The ledger in {home()} cannot be used: {error}. Check the disk, or set TAMPERLAB_HOME."
-        ) from error
+        raise _unusable(error) from error
+
+
+def _unusable(error: Exception, outcome: str = "") -> TamperlabError:
+    return TamperlabError(
+        f"The ledger in {home()} cannot be used: {error}. Check the disk, or set TAMPERLAB_HOME.{outcome}"
+    )
 
 
 def run_coroutine(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -97,9 +102,10 @@ async def _run(
 ) -> tuple[T, Spending]:
     spending = Spending(running=True)
     async with AsyncExitStack() as cleanup:
-        ledger = Ledger(home())
-        cleanup.callback(ledger.close)
-        shared = Shared(ledger, Budget(options.max_cost, spending), spending, options, folder)
+        ledger, rescue = cleanup.enter_context(_books(spending))
+        shared = Shared(ledger, rescue, Budget(options.max_cost, spending), spending, options, folder)
+        if not options.dry_run:
+            ledger.sweep()
         lanes: dict[str, Lane] = {}
         callers: dict[str, Caller] = {}
         for transport in transports:
@@ -113,14 +119,39 @@ async def _run(
                 if not (options.dry_run and isinstance(caller, BatchCaller)):
                     await caller.collect()
             result = await workflow(client)
-            if not options.dry_run:
+            if not options.dry_run and not ledger.error:
                 for caller in callers.values():
                     await caller.dispatch()
         finally:
             spending.running = False
             client.report()
+        billable = [order.ceiling for order in ledger.interrupted if order.ceiling != 0]
+        spending.interrupted, spending.interrupted_at_most = len(billable), sum(filter(None, billable))
         spending.notes += client.notes()
     return result, spending
+
+
+@contextmanager
+def _books(spending: Spending) -> Iterator[tuple[Ledger, Rescue]]:
+    """The open ledger. A storage error ends the command, once the calls in flight have come back."""
+    try:
+        ledger = Ledger(home())
+    except OSError as error:
+        raise _unusable(error) from error
+    with closing(ledger), closing(Rescue(ledger)) as rescue:
+        try:
+            rescue.take_in()
+            yield ledger, rescue
+        except Exception:
+            if not ledger.error:
+                raise
+        finally:
+            rescue.try_again()
+        if ledger.error:
+            spent = f" This command spent ${spending.cost:.4f}." if spending.cost else ""
+            raise _unusable(
+                ledger.error, f" Nothing more was sent.{spent}{rescue.outcome()}"
+            ) from ledger.error
 
 
 def _caller(transport: Transport, lanes: list[Lane], shared: Shared) -> Caller:
@@ -129,7 +160,7 @@ def _caller(transport: Transport, lanes: list[Lane], shared: Shared) -> Caller:
         return FilesCaller(transport, lanes, shared)
     provider = PROVIDERS.get(spec.provider)
     if provider and provider.batches:
-        if batch or BatchRecords(shared.ledger.db, spec.model, transport.weights()).open():
+        if batch or BatchRecords(shared.ledger, spec.model, transport.weights()).open():
             return BatchCaller(transport, lanes, shared)
     elif provider and batch:
         raise InputError(

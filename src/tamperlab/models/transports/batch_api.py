@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from pydantic_ai.exceptions import ModelAPIError
 from pydantic_ai.models.batch import Batch, BatchResult, EncodedBatchRequest
 
-from tamperlab.models.prices import BATCH_SHARE
-from tamperlab.models.request import Message, Reply, Request
+from tamperlab.models.prices import BATCH_SHARE, priced
+from tamperlab.models.request import Message, Reply, Request, Usage
 from tamperlab.models.transports.base import Failure
 from tamperlab.models.transports.failures import message_of
 from tamperlab.models.transports.sdk import Sdk, effort_in
@@ -63,33 +63,39 @@ class BatchApi:
             except ModelAPIError as error:
                 # Gemini's way to say that the whole job ended with nothing. The class is not public.
                 if type(error).__name__ == "BatchJobError":
-                    return []
+                    raise Failure("call", self._cause(error.body)) from None
                 raise
 
     async def _openai_results(self, details: dict[str, Any]) -> list[BatchResult]:
         # The library's reader takes U+2028 in a reply for the end of a line, and loses the whole batch.
         if details["status"] == "failed":
-            raise Failure("call", message_of(next(iter(details.get("errors", ())), None)))
+            raise Failure("call", self._cause(next(iter(details.get("errors") or ()), None)))
         results = []
         for file in filter(None, (details.get("output_file_id"), details.get("error_file_id"))):
             for line in (await self._client.files.content(file)).content.splitlines():
-                record = json.loads(line)
-                key, response = record["custom_id"], record.get("response")
-                if response and response["status_code"] == 200:
-                    results.append(
-                        BatchResult(custom_id=key, status="succeeded", body=json.dumps(response["body"]))
-                    )
-                elif response:
-                    results.append(BatchResult(custom_id=key, status="errored", body=json.dumps(response)))
+                # A broken line costs its own request, which is then one without a result.
+                with suppress(ValueError, KeyError, TypeError):
+                    results.append(_openai_result(json.loads(line)))
         return results
 
     def read(self, result: BatchResult, effort: str | None) -> Reply:
-        """Raises `Failure` or `TooLong`, as a live call would."""
+        """Raises `Failure` or `TooLong`, as a live call would. A failure's usage has the batch's price."""
         try:
-            response = self._model.batch_decode(result, self._blank)
-        except Exception as error:
-            return self._sdk.read_exception(error)
-        return self._sdk.read(response, effort, BATCH_SHARE)
+            try:
+                response = self._model.batch_decode(result, self._blank)
+            except Exception as error:
+                return self._sdk.read_exception(error)
+            return self._sdk.read(response, effort, BATCH_SHARE)
+        except Failure as failure:
+            usage = failure.usage or Usage()
+            if usage.input_tokens is not None:
+                usage = priced(self._sdk.spec, usage.model_copy(update={"cost": None}), share=BATCH_SHARE)
+            # Providers bill the requests that they count as having succeeded, whatever we make of them.
+            billed = result.status == "succeeded" or usage.input_tokens
+            raise Failure(failure.scope, failure.detail, usage=usage if billed else None) from None
+
+    def _cause(self, body: object) -> str:
+        return self._sdk.transport.without_key(message_of(body))
 
     async def created_near(self, moment: float, size: int) -> list[str]:
         """The account's batches that could be one of `size` requests whose submission began then."""
@@ -125,5 +131,13 @@ class BatchApi:
             raise
         except Exception as error:
             status = getattr(error, "status_code", 500)
-            detail = self._sdk.transport.without_key(message_of(getattr(error, "body", None) or error))
+            detail = self._cause(getattr(error, "body", None) or error)
             raise Failure("model" if 400 <= status < 500 and status != 408 else "passing", detail) from None
+
+
+def _openai_result(record: dict[str, Any]) -> BatchResult:
+    key = record["custom_id"]
+    response = record.get("response") or {"status_code": 500, "body": {"error": record["error"]}}
+    if response["status_code"] == 200:
+        return BatchResult(custom_id=key, status="succeeded", body=json.dumps(response["body"]))
+    return BatchResult(custom_id=key, status="errored", body=json.dumps(response))

@@ -69,7 +69,7 @@ class ClusterTransport(Transport):
         self._load: Counter[str] = Counter()
         self._workers: list[str] = []
         self._roll_called = 0.0
-        self.free = self._here.free
+        self.free, self.bounded = self._here.free, self._here.bounded
         # A provider's limit is the same for a cluster; each worker adds room for a local model.
         self.concurrency = self._here.concurrency * (len(self._present()) if self.free else 1)
 

@@ -4,11 +4,13 @@ import json
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tamperlab.errors import InputError
 from tamperlab.models.caller import Caller, Shared
+from tamperlab.models.ledger import Order
 from tamperlab.models.limits import Lane
 from tamperlab.models.request import Pending, Reply, Request, TooLong
 from tamperlab.models.spool import Spool
@@ -28,6 +30,8 @@ class FilesTransport(Transport):
 
 
 class FilesCaller(Caller):
+    live = False
+
     def __init__(self, transport: Transport, lanes: list[Lane], shared: Shared) -> None:
         super().__init__(transport, lanes, shared)
         self.folder = shared.folder / "files" / _folder_name(self.spec.name)
@@ -60,22 +64,36 @@ class FilesCaller(Caller):
             )
 
     def arrived(self, key: str, request: Request) -> Reply | None:
+        if not self._unread:
+            return None
+        for _, lower in list(self.recall.lower(request)):
+            with suppress(TooLong):
+                self._take(lower, request)
+        return self._take(key, request) or self.recall.find(request)
+
+    def _take(self, key: str, request: Request) -> Reply | None:
+        order = Order(key, self.spec.model, request.purpose)
+        reply: Reply | None = None
         error: Failure | TooLong | None = None
         for path, start in self._unread.pop(key, ()):
             with path.open("rb") as file:
                 file.seek(start)
                 record = json.loads(file.readline())
             try:
-                return self.keep(key, request.purpose, _read(record, request))
+                answer = _read(record, request)
+                reply = reply or self.keep(order, answer)
             except (Failure, TooLong) as problem:
                 error = problem
-        if isinstance(error, TooLong):
-            raise error
-        if error:
+                if isinstance(problem, Failure) and problem.usage is not None:
+                    # The file stays where it is, and every run reads it.
+                    self.charge(order, problem.usage, receipt=digest(record))
+        if error and not reply:
+            if isinstance(error, TooLong):
+                raise error
             self._errors.append(str(error))
-        return None
+        return reply
 
-    async def obtain(self, key: str, request: Request) -> Reply:
+    async def obtain(self, key: str, request: Request, stale: Reply | None = None) -> Reply:
         body = chat_body(request, self.spec.name)
         self._requests[key] = _line(custom_id=key, method="POST", url="/v1/chat/completions", body=body)
         self._manifest[key] = _line(
