@@ -11,8 +11,9 @@ from tamperlab.build.repair import discard
 from tamperlab.items.item import Item
 from tamperlab.judging.pairwise import pairwise_request
 from tamperlab.judging.records import Order
-from tamperlab.judging.verdicts import read_pick, without_thinking
+from tamperlab.judging.verdicts import read_pick
 from tamperlab.models.fanout import all_of
+from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import TooLong
 
 

@@ -1,12 +1,23 @@
 """Reading a verdict from a reply. The last one decides; an unusable one never yields to an earlier one."""
 
 import re
-from functools import cache
-from typing import Any, Literal
+import unicodedata
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, TypeVar
 
+from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Reply
 
-_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+Value = TypeVar("Value")
+
+_WRAPPER = re.compile(
+    r"<\|(?:begin_of_box|end_of_box|box_start|box_end)\|>|</?(?:answer|strong|em)>|</b>|<b>(?=\w)"
+)
+_SPECIAL_TOKEN = re.compile(
+    r"<\|[\w▁ -]{1,40}\|?>|<\w{1,20}\|>|</s>|<(?:\w+:)?(?:eos|eot|pad|end_of_\w+)>|\[/?(?:INST|EOS)\]",
+    re.IGNORECASE,
+)
 _DECORATION = re.compile(r"\\[a-z]+|[*_`$\"'“”‘’(){}\[\]<>\\#]")
 _LETTER = re.compile(r"(?:(?:design|proposal|option)\s+)?([ab])(?![\w+])(.*)")
 _OTHER_LETTER = re.compile(r"\s*[/|&=+?]|-\w|[\s,]*(?:(?:or|and|vs\.?)\s+)?(?:design\s+)?(?:b\b|a\W*$)")
@@ -15,38 +26,37 @@ _SENTENCE = re.compile(
     r"\s+(?!confidence\b|because\b|since\b|(?:is\s+)?(?:the\s+)?(?:sounder|better|more\s+sound)\b)\w"
 )
 _REMARK = re.compile(r"(?<=\b[ab])[*_ ]*\((?!\s*(?:or|and)\b).*")
-_NUMBER = re.compile(r"(\d{1,3}(?:\.\d+)?)\s*(?:%|(?:/|out of)\s*100(?!\d))?(.*)")
+_NUMBER = re.compile(
+    r"(?P<value>\d{1,3}(?:\.\d+)?|\.\d+)\s*"
+    r"(?:(?P<percent>%|percent|(?:/|out of)\s*100(?!\d))|(?P<share>(?:/|out of)\s*1(?:\.0)?(?!\.?\d)))?"
+    r"(?P<rest>.*)"
+)
 # A range, another scale, or a longer number.
 _NO_NUMBER = re.compile(r"[.,e]?\d|\s*(?:[-–—/]|to|or|out of)\s*\d")
 
-
-def without_thinking(text: str) -> str:
-    """Reasoning, closed or not, is never the answer."""
-    kept: list[str] = []
-    start: int | None = 0
-    for tag in _TAG.finditer(text):
-        if not tag[1]:
-            kept += [] if start is None else [text[start : tag.start()]]
-            start = None
-        else:
-            # Some chat templates open the reasoning themselves, so only its end is in the reply.
-            kept, start = kept if start is None else [], tag.end()
-    return "\n".join(kept + ([] if start is None else [text[start:]]))
+# What stands before a label in its clause tells a verdict ("My final answer:") from talk of one.
+_CLAUSE = re.compile(r"[^.!?,;:\n]*\Z")
+_ANNOUNCES = re.compile(
+    r"[\W\d_]*(?:(?:so|thus|hence|therefore|actually|then|my|our|the|overall|correct|soundness)[\W_]+)*"
+    r"|.*\b(?:final|revised?|corrected|updated?|changed?|new)\b(?: my| the)?[\W_]*"
+)
+_ALONE = re.compile(r"(?:design )?[ab]\W*|(?:neither|both|none|tie)\b.*")
+_ASIDE = re.compile(
+    r"^[\W\d_]*(?:why|how)\b"
+    r"|\b(?:this|wrong|incorrect|other|rejected|alternative|confidence"
+    r"|(?:(?:reason|rationale|explanation|justification|evidence|basis|note|comment|confidence)\w*"
+    r" (?:for|of|on|in|about|behind)|(?:explain|justify|support|defend)\w*)"
+    r"(?: my| the| our)?(?: final)?) [*_`]*\Z"
+)
 
 
 def read_answer(text: str) -> Literal["first", "second"] | None:
-    found = _LETTER.match(_bare(_REMARK.sub("", _last("answer", text))))
-    if not found or _OTHER_LETTER.match(found[2]) or _SENTENCE.match(found[2]):
-        return None
-    return "first" if found[1] == "a" else "second"
+    return _last("answer", text, _side)
 
 
 def read_number(name: str, text: str) -> float | None:
-    """The value from 0 to 100 on the last line such as `SCORE: 70`."""
-    found = _NUMBER.match(_bare(_last(name, text)))
-    if not found or _NO_NUMBER.match(found[2]) or float(found[1]) > 100:
-        return None
-    return float(found[1])
+    """The value from 0 to 100 on the last line such as `SCORE: 70`. A share, such as 0.7, is 70."""
+    return _last(name, text, partial(_percent, one_is_all=name == "confidence"))
 
 
 def read_pick(reply: Reply) -> dict[str, Any]:
@@ -75,20 +85,49 @@ def _unanswered(reply: Reply) -> dict[str, Any]:
     return _read(reply, False) | {"status": reply.status, "detail": reply.detail}
 
 
-@cache
-def _label(name: str) -> re.Pattern[str]:
-    return re.compile(rf"{name}[*_`\"'}} \t]{{0,8}}[:：]")
+def _side(text: str) -> Literal["first", "second"] | None:
+    found = _LETTER.match(_bare(_REMARK.sub("", text)))
+    if not found or _OTHER_LETTER.match(found[2]) or _SENTENCE.match(found[2]):
+        return None
+    return "first" if found[1] == "a" else "second"
 
 
-def _last(name: str, text: str) -> str:
-    """What follows the last `name:`, in lower case."""
-    text = without_thinking(text).lower()
-    for label in reversed(list(_label(name).finditer(text))):
-        before = text[max(0, label.start() - 12) : label.start()]
-        # "Confidence score: 90" is not a rating, nor "subscore:" a score.
-        if not before[-1:].isalnum() and not before.endswith("confidence "):
-            return text[label.end() : label.end() + 400]
-    return ""
+def _percent(text: str, *, one_is_all: bool) -> float | None:
+    """A rater may mean 1 of 100, but no judge is 1% sure of its own pick."""
+    found = _NUMBER.match(_bare(text))
+    if not found or _NO_NUMBER.match(found["rest"]):
+        return None
+    value = float(found["value"])
+    if found["share"] or (not found["percent"] and value <= 1 and (one_is_all or "." in found["value"])):
+        value = round(value * 100, 10)
+    return value if value <= 100 else None
+
+
+def _last(name: str, text: str, read: Callable[[str], Value | None]) -> Value | None:
+    """What follows the last `name:`. A later label in mid-sentence can only put it in doubt."""
+    text = _as_seen(without_thinking(text))
+    in_passing: list[Value | None] = []
+    for label in reversed(list(re.finditer(rf"(?<![^\W_]){name}[*_`\"'}} \t]{{0,8}}:", text, re.IGNORECASE))):
+        before = _CLAUSE.findall(text[max(0, label.start() - 60) : label.start()])[0].lower()
+        after = text[label.end() : label.end() + 400].lower()
+        as_asked = label[0].isupper() and not before.endswith(('"', "“", "'", "‘"))
+        if _ASIDE.search(before):
+            continue
+        value = read(after)
+        if as_asked or _ANNOUNCES.fullmatch(before) or _ALONE.fullmatch(_bare(after)):
+            return value if set(in_passing) <= {value, None} else None
+        in_passing.append(value)
+    return in_passing[0] if in_passing else None
+
+
+def _as_seen(text: str) -> str:
+    """Without the tokens that a server let through, or characters that take no room."""
+    text = text.translate({ord(character): None for character in set(text) if _is_unseen(character)})
+    return _SPECIAL_TOKEN.sub("\n", _WRAPPER.sub(" ", unicodedata.normalize("NFKC", text)))
+
+
+def _is_unseen(character: str) -> bool:
+    return unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f"
 
 
 def _bare(text: str) -> str:

@@ -1,17 +1,16 @@
 """Replies that must fit a schema: validated here, with one repair."""
 
 import json
-import re
 from dataclasses import replace
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from tamperlab.models.backslashes import with_latex_escaped
+from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Asker, Message, Reply, Request, TooLong
 
 Form = TypeVar("Form", bound=BaseModel)
-
-_THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 
 
 class Unusable(Exception):
@@ -45,6 +44,8 @@ async def _complete(client: Asker, request: Request) -> Reply:
         reply = await client.ask(request)
     except TooLong as error:
         raise Unusable("too_long", str(error)) from None
+    if reply.prompt_cut:
+        raise Unusable("too_long", reply.prompt_cut)
     if reply.status == "declined":
         raise Unusable("declined", reply.detail or "the model declined to answer")
     if reply.status == "truncated":
@@ -53,9 +54,8 @@ async def _complete(client: Asker, request: Request) -> Reply:
 
 
 def _read(text: str, form: type[Form]) -> Form:
-    if not text.lstrip().startswith("{"):
-        text = _THINKING.sub("", text)
-    return form.model_validate_json(text[max(text.find("{"), 0) : text.rfind("}") + 1])
+    text = without_thinking(text)
+    return form.model_validate_json(with_latex_escaped(text[max(text.find("{"), 0) : text.rfind("}") + 1]))
 
 
 def _problems(error: ValidationError) -> str:

@@ -8,8 +8,9 @@ from pydantic import BaseModel
 from tamperlab.items.item import Item
 from tamperlab.judging.pairwise import pairwise_prompt
 from tamperlab.judging.records import Status
-from tamperlab.judging.verdicts import read_pick, without_thinking
+from tamperlab.judging.verdicts import read_pick
 from tamperlab.models.fanout import all_of
+from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Asker, Message, Pending, Request, TooLong
 from tamperlab.models.spending import Spending
 from tamperlab.review.designs import Design, Passage, vetted
@@ -118,6 +119,8 @@ async def _argue(
     except (Pending, TooLong) as error:
         status: Literal["pending", "too_long"] = "pending" if isinstance(error, Pending) else "too_long"
         return Argument(model=model, shown_as_a=shown_as_a, status=status, text=str(error))
+    if reply.prompt_cut:
+        return Argument(model=model, shown_as_a=shown_as_a, status="too_long", text=reply.prompt_cut)
     read, text = read_pick(reply), without_thinking(reply.text)
     return Argument(
         model=model,
