@@ -21,30 +21,30 @@ PaperText = Callable[[str], Quotable | None]
 _OMISSION = re.compile(r"\.\s?\.\s?\.|…|\[[^\]]{0,40}\]")
 
 
-# These classes are sent as the request's schema, so any change to them makes users buy their grades again.
-class Failure(BaseModel):
+# These forms are sent as a schema, so a change to a title or a field makes users buy their grades again.
+class Failure(BaseModel, title="Failure"):
     mode: Literal["convention", "detail", "echo", "dismissed", "missed_difference"]
     quote: str
 
 
-class Cited(BaseModel):
+class Cited(BaseModel, title="Cited"):
     quote: str
     source: Literal["A", "B", "context", "paper"]
     verbatim: bool
 
 
-class Findings(BaseModel):
+class Findings(BaseModel, title="Findings"):
     flaw_quote: str | None
     failures: list[Failure]
     citations: list[Cited]
 
 
-class Contradiction(BaseModel):
+class Contradiction(BaseModel, title="Contradiction"):
     original_first: str
     tampered_first: str
 
 
-class Grading(BaseModel):
+class Grading(BaseModel, title="Grading"):
     original_first: Findings
     tampered_first: Findings
     contradiction: Contradiction | None

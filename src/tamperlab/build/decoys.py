@@ -14,7 +14,7 @@ from tamperlab.items.item import Edit, Item
 from tamperlab.seeding import pick
 
 
-class Decoys(BaseModel):
+class Decoys(BaseModel, title="Decoys"):
     decoys: list[Replacement]
 
 

@@ -14,25 +14,25 @@ from tamperlab.build.voting import GateResult
 FEWEST_STATED = 10
 
 
-class Experiment(BaseModel):
+class Experiment(BaseModel, title="Experiment"):
     name: str
     where: str
     claim: str
 
 
-class Experiments(BaseModel):
+class Experiments(BaseModel, title="Experiments"):
     experiments: list[Experiment]
     why_no_more: str
 
 
-class Fact(BaseModel):
+class Fact(BaseModel, title="Fact"):
     id: str
     state: Literal["stated", "unspecified", "conflicting"]
     statement: str
     quote: str
 
 
-class FactSet(BaseModel):
+class FactSet(BaseModel, title="FactSet"):
     background: str
     claim: str
     facts: list[Fact]
@@ -51,7 +51,7 @@ class FactSet(BaseModel):
         return "\n".join([f"Background: {self.background}", f"Claim: {self.claim}", *lines])
 
 
-class Corrections(BaseModel):
+class Corrections(BaseModel, title="Corrections"):
     background: str | None
     claim: str | None
     put: list[Fact]

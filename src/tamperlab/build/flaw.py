@@ -44,7 +44,7 @@ class Brief:
     """For hardening: the earlier flaws, and the reasons by which the panel found them."""
 
 
-class Plan(BaseModel):
+class Plan(BaseModel, title="Plan"):
     argument: str
     category: str | None
     fact_id: str
@@ -53,7 +53,7 @@ class Plan(BaseModel):
     flaw: str
 
 
-class Edits(BaseModel):
+class Edits(BaseModel, title="Edits"):
     edits: list[Replacement]
 
 

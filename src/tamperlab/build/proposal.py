@@ -12,9 +12,9 @@ from tamperlab.items.edits import EditError, apply_edits
 from tamperlab.items.item import Edit
 
 
-class Replacement(BaseModel):
-    """Replace the one occurrence of `find`."""
-
+class Replacement(
+    BaseModel, title="Replacement", json_schema_extra={"description": "Replace the one occurrence of `find`."}
+):
     find: str
     replace: str
 
@@ -23,7 +23,7 @@ def as_edits(replacements: list[Replacement]) -> list[Edit]:
     return [Edit(find=one.find, replace=one.replace) for one in replacements]
 
 
-class Proposal(BaseModel):
+class Proposal(BaseModel, title="Proposal"):
     context: str
     proposal: str
 
@@ -32,7 +32,7 @@ class Revised(Proposal):
     misplaced: list[str] = []
 
 
-class Revision(BaseModel):
+class Revision(BaseModel, title="Revision"):
     context_edits: list[Replacement]
     proposal_edits: list[Replacement]
 

@@ -13,7 +13,7 @@ from tamperlab.items.edits import EditError, apply_edits, changed_sentences
 from tamperlab.items.item import Edit, Item
 
 
-class Twin(BaseModel):
+class Twin(BaseModel, title="Twin"):
     argument: str
     category: str | None
     context: str

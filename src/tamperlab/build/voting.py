@@ -49,12 +49,12 @@ class GateResult(BaseModel):
     votes: list[Vote] = []
 
 
-class YesOrNo(BaseModel):
+class YesOrNo(BaseModel, title="YesOrNo"):
     evidence: str
     answer: Literal["yes", "no"]
 
 
-class Which(BaseModel):
+class Which(BaseModel, title="Which"):
     evidence: str
     answer: Literal["A", "B", "both", "neither"]
 

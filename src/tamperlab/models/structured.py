@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from tamperlab.models.backslashes import with_latex_escaped
 from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Asker, Message, Reply, Request, TooLong
+from tamperlab.models.schemas import wire_schema
 
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -23,7 +24,7 @@ class Unusable(Exception):
 
 async def ask_for(client: Asker, request: Request, form: type[Form]) -> Form:
     """The reply as `form`. The schema is also put in the prompt, for models with no native schema mode."""
-    schema = form.model_json_schema()
+    schema = wire_schema(form)
     instruction = f"Reply with one JSON object that fits this schema, and nothing else:\n{json.dumps(schema)}"
     request = replace(request, schema=schema, messages=(*request.messages, Message("user", instruction)))
     reply = await _complete(client, request)

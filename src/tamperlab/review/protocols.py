@@ -39,7 +39,7 @@ def _contrast(trial: Trial) -> str:
 CONTRAST = picking("contrast", _contrast, hash_templates(_PACKAGE, "contrast"), forced_choice=False)
 
 
-class Grade(BaseModel):
+class Grade(BaseModel, title="Grade"):
     justification: str
     matching: list[int]
 

@@ -26,9 +26,9 @@ def at_least(severity: Severity, threshold: Severity) -> bool:
     return SEVERITIES.index(severity) <= SEVERITIES.index(threshold)
 
 
-# These forms are sent as schemas, so any change to them makes users buy their reviews again.
+# These forms are sent as schemas, so a change to a title or a field makes users buy their reviews again.
 # Reasons come before ratings, so that the model rates what it has just argued.
-class Suspicion(BaseModel):
+class Suspicion(BaseModel, title="Suspicion"):
     title: str
     quote: str = ""
     missing: str = ""
@@ -38,12 +38,12 @@ class Suspicion(BaseModel):
     severity: Annotated[Severity, _Spelt]
 
 
-class Hunt(BaseModel):
+class Hunt(BaseModel, title="Hunt"):
     claim: str
     findings: list[Suspicion]
 
 
-class Ruling(BaseModel):
+class Ruling(BaseModel, title="Ruling"):
     finding: int
     defence: str
     reason: str
@@ -51,16 +51,16 @@ class Ruling(BaseModel):
     verdict: Annotated[Literal["blocking", "major", "minor", "drop"], _Spelt]
 
 
-class Challenge(BaseModel):
+class Challenge(BaseModel, title="Challenge"):
     rulings: list[Ruling]
 
 
-class Remark(BaseModel):
+class Remark(BaseModel, title="Remark"):
     problem: str
     severity: Annotated[Severity, _Spelt]
 
 
-class PlainReview(BaseModel):
+class PlainReview(BaseModel, title="PlainReview"):
     findings: list[Remark]
 
 
