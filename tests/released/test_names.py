@@ -8,7 +8,9 @@ from tests.released.commands import pinned
 
 
 def check(released, now):
-    assert {name: now.get(name) for name in released} == released
+    for name, (kind, default) in released.items():
+        assert now[name][0] == kind, name
+        assert default in ("required", now[name][1]), name
     assert [
         name for name, (_, default) in now.items() if default == "required" and name not in released
     ] == []
