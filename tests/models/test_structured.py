@@ -89,6 +89,7 @@ def note(written, before=""):
 LATEX = [
     *(rf"$\{name}$" for name in ["beta", "theta", "nu", "rho", "alpha", "tau", "nabla", "top", "upsilon"]),
     r"$\frac{a}{b} \times 2\nu \neq \bar{x}$",
+    r"$\nextstate \in \reals$",
     r"\(x\to\infty\)",
     r"a rate of \nu and \theta_0, \textbf{5\%} (\ref{t})",
     r"$\left\{ \text{a} \right\}$",
@@ -100,6 +101,9 @@ PROSE = [
     "x = 1\nu = 2",
     "\r\n",
     "\ne.g. so",
+    "so, \ni.e. this",
+    "$$\nx = 1\n$$",
+    "$x$\nnext",
     "\nin all",
     'a "b"',
     "α 😀",
