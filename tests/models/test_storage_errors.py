@@ -12,6 +12,7 @@ from tamperlab.models.rescue import Rescue
 from tamperlab.models.workflow import run_workflow
 from tests.support.asking import ask_all, in_ledger, question
 from tests.support.scripted import scripted
+from tests.support.server import MODELS
 
 
 @pytest.fixture
@@ -96,3 +97,16 @@ def test_a_damaged_reply_is_named_and_it_alone_is_bought_again(damage, caplog):
         assert ([reply.text for reply in replies], spending.bought) == (list("abc"), 1)
         assert ask_all(requests)[1].bought == 0
     assert in_ledger("SELECT kind, count(*) FROM spend GROUP BY kind") == [("reply", 3), ("unused", 1)]
+
+
+def test_damaged_records_of_claims_and_batches_lose_nothing(serve):
+    server = serve()
+    requests = [question(MODELS["responses"], text) for text in "ab"]
+    ask_all(requests, batch=True)
+    in_ledger("UPDATE batched SET reserved = 'x'")
+    in_ledger("UPDATE batches SET created = 'x', tokens = 'x'")
+    in_ledger("UPDATE token_limits SET tokens = 'x'")
+    in_ledger("INSERT INTO claims VALUES ('key', '../ledger.sqlite', 'model', 'test', 0, 'x')")
+    assert ask_all(requests, batch=True)[1].state == "waiting"
+    server.batches.end()
+    assert (ask_all(requests, batch=True)[1].bought, len(server.batches.jobs)) == (2, 1)

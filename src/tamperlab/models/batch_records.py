@@ -8,9 +8,6 @@ from typing import NamedTuple
 
 from tamperlab.models.ledger import Ledger, storable
 
-QUEUE_KNOWN_FOR = 7 * 24 * 3600
-"""Seconds for which the size of a provider's queue is remembered: it grows with the account's tier."""
-
 
 class Entry(NamedTuple):
     purpose: str
@@ -33,8 +30,10 @@ class BatchRecords:
         self._source = (model, weights)
 
     def open(self) -> list[OpenBatch]:
+        # Here and below, adding 0 makes a number of whatever a damaged row holds.
         rows = self._db.execute(
-            "SELECT id, created, handle, coalesce(tokens, 0) FROM batches WHERE model = ? AND weights = ? "
+            "SELECT id, created + 0, handle, coalesce(tokens + 0, 0) FROM batches "
+            "WHERE model = ? AND weights = ? "
             "AND EXISTS (SELECT 1 FROM batched WHERE batch = id) ORDER BY created",
             self._source,
         )
@@ -42,7 +41,7 @@ class BatchRecords:
 
     def entries(self, batch: str) -> dict[str, Entry]:
         rows = self._db.execute(
-            "SELECT key, purpose, effort, reserved FROM batched WHERE batch = ?", (batch,)
+            "SELECT key, purpose, effort, reserved + 0 FROM batched WHERE batch = ?", (batch,)
         )
         return {key: Entry(*rest) for key, *rest in rows}
 
@@ -88,26 +87,11 @@ class BatchRecords:
 
     def setbacks(self, key: str) -> tuple[int, str]:
         """How many batches ended without this reply, and the provider's latest reason."""
-        row = self._db.execute("SELECT count, detail FROM setbacks WHERE key = ?", (key,)).fetchone()
+        row = self._db.execute("SELECT count + 0, detail FROM setbacks WHERE key = ?", (key,)).fetchone()
         return (row[0], row[1]) if row else (0, "")
 
     def forgive(self, key: str) -> None:
         self._db.execute("DELETE FROM setbacks WHERE key = ?", (key,))
-
-    def queue(self) -> int | None:
-        """The tokens that may be pending at once, if the provider has lately refused more."""
-        row = self._db.execute(
-            "SELECT tokens FROM queues WHERE model = ? AND weights = ? AND created > ?",
-            (*self._source, time.time() - QUEUE_KNOWN_FOR),
-        ).fetchone()
-        return row[0] if row else None
-
-    def set_queue(self, tokens: int) -> None:
-        row = (*self._source, tokens, time.time())
-        self._db.execute("INSERT OR REPLACE INTO queues VALUES (?, ?, ?, ?)", row)
-
-    def forget_queue(self) -> None:
-        self._db.execute("DELETE FROM queues WHERE model = ? AND weights = ?", self._source)
 
     @contextmanager
     def _durably(self) -> Iterator[None]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from filelock import AsyncFileLock
 
+from tamperlab.models.batch_queue import BatchQueue
 from tamperlab.models.batch_records import BatchRecords, Entry, OpenBatch
 from tamperlab.models.caller import Caller, Shared
 from tamperlab.models.ledger import Order
@@ -39,9 +39,6 @@ MOST_SUBMISSIONS = 3
 SETTLING = 10.0
 """Seconds that a provider gets to list a batch whose submission was cut short."""
 
-_QUEUE_FULL = re.compile(r"token_limit_exceeded|enqueued token", re.IGNORECASE)
-_QUEUE_SIZE = re.compile(r"Limit: (\d[\d,]*)")
-
 
 class BatchCaller(Caller):
     """Also used without `--batch` while batches are open, so that their requests are not bought live."""
@@ -51,6 +48,7 @@ class BatchCaller(Caller):
         self.live = not shared.options.batch
         self._hosted = HostedTransport(self.spec)
         self._records = BatchRecords(self.ledger, self.spec.model, self.weights)
+        self._queue = BatchQueue(self.ledger, self.spec.model, self.weights)
         self._turn = AsyncFileLock(self.ledger.locks / f"batch-{digest(self.spec.model)[:16]}")
         self._bodies = Spool()
         self._groups: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
@@ -93,7 +91,7 @@ class BatchCaller(Caller):
                 self._refused.update(dict.fromkeys(entries, ("stopped", f"{problem}. {cure}")))
             return False
         with self.ledger.writing():
-            split = _QUEUE_FULL.search(failure.detail) and self._shrink_queue(failure.detail, queued)
+            split = self._queue.learn(failure.detail, queued)
             for key, entry in entries.items():
                 if gone:
                     self.ledger.charge(self._order(key, entry), "interrupted", Usage())
@@ -101,15 +99,6 @@ class BatchCaller(Caller):
                     self._records.set_back(key, failure.detail)
             self._records.close(batch.id)
         return True
-
-    def _shrink_queue(self, refusal: str, queued: int) -> bool:
-        """Submit less at once from now on. False if what was refused should have fitted."""
-        stated = _QUEUE_SIZE.search(refusal)
-        # Our count of tokens is an estimate.
-        room = int(int(stated[1].replace(",", "")) * 0.8) if stated else queued // 4
-        if queued or stated:
-            self._records.set_queue(queued // 2 if 0 < queued <= room else room)
-        return queued > room
 
     async def _results(self, batch: OpenBatch, entries: dict[str, Entry]) -> "list[BatchResult] | None":
         if batch.handle:
@@ -157,14 +146,14 @@ class BatchCaller(Caller):
 
     def _record(self, order: Order, outcome: Reply | Failure | TooLong) -> None:
         if isinstance(outcome, Reply):
-            self.keep(order, outcome)
+            self.account.keep(order, outcome)
             self.collected.add(order.key)
             self._records.forgive(order.key)
         elif isinstance(outcome, TooLong):
             self._records.mark_too_long(order.key, str(outcome))
         else:
             if outcome.usage is not None:
-                self.charge(order, outcome.usage)
+                self.account.charge(order, outcome.usage)
             if outcome.scope in ("call", "model"):
                 self._refused[order.key] = (
                     "failed" if outcome.scope == "call" else "stopped",
@@ -212,7 +201,7 @@ class BatchCaller(Caller):
                     for requests in self._portions(entries):
                         await self._submit(requests, group, entries)
                         left -= len(requests)
-                if left and (queue := self._records.queue()) is not None:
+                if left and (queue := self._queue.size()) is not None:
                     self._note(f"{left:,} requests wait for room in a queue of about {queue:,} tokens")
             except Failure as failure:
                 self._note(f"submitting {left:,} requests failed: {failure}")
@@ -221,7 +210,7 @@ class BatchCaller(Caller):
                 pending["failed"] += left
                 self.spending.pending = dict(+pending)
             if self._gave_up:
-                self._records.forget_queue()
+                self._queue.forget()
         if batches := self._records.open():
             handles = ", ".join(batch.handle or "one unconfirmed" for batch in batches[:3])
             more = f" and {len(batches) - 3} more" if len(batches) > 3 else ""
@@ -229,7 +218,7 @@ class BatchCaller(Caller):
 
     def _portions(self, entries: dict[str, Entry]) -> Iterator[dict[str, str]]:
         """As many bodies as the provider's queue has room for. An empty queue always takes one."""
-        queue, pending = self._records.queue(), self._records.open()
+        queue, pending = self._queue.size(), self._records.open()
         room = math.inf if queue is None else 4 * (queue - sum(batch.tokens for batch in pending))
         portion: dict[str, str] = {}
         size = 0

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tamperlab.errors import TamperlabError
+from tamperlab.models.account import Account
 from tamperlab.models.ceiling import Ceiling
 from tamperlab.models.cut_prompts import reads_more
 from tamperlab.models.fanout import stop_if_storage_failed
@@ -18,7 +19,7 @@ from tamperlab.models.limits import Budget, Lane, take_turn
 from tamperlab.models.options import CallOptions
 from tamperlab.models.prices import price
 from tamperlab.models.recall import Recall
-from tamperlab.models.request import Pending, Reply, Request, TooLong, Usage
+from tamperlab.models.request import Pending, Reply, Request, TooLong
 from tamperlab.models.rescue import Rescue
 from tamperlab.models.spending import Spending
 from tamperlab.models.transports.base import Failure, Transport
@@ -62,6 +63,7 @@ class Caller:
         self.budget = shared.budget
         self.spending = shared.spending
         self.weights = transport.weights()
+        self.account = Account(self.ledger, self.budget, self.spending, self.cost)
         self.recall = Recall(self.ledger, self.spec.model, self.weights)
         self.ceiling = Ceiling(transport, self.ledger, self.cost, self.budget.cap is not None)
         self.collected: set[str] = set()
@@ -169,7 +171,7 @@ class Caller:
             if isinstance(problem, Failure) and problem.usage is not None:
                 if problem.usage.output_tokens:
                     self.ceiling.saw(sent, problem.usage)
-                self.charge(order, problem.usage)
+                self.account.charge(order, problem.usage)
             else:
                 self.ledger.release(order.key)
             raise
@@ -184,7 +186,7 @@ class Caller:
     def _settle(
         self, order: Order, request: Request, sent: Request, reply: Reply, stale: Reply | None
     ) -> Reply:
-        reply, claim = self._paid_for(order, reply), order.key
+        reply, claim = self.account.pay(order, reply), order.key
         if sent is not request and reply.status == "truncated":
             # Without the cap's limit it might have finished, so it is no reply to the unlimited request.
             order = order._replace(key=sent.key(self.weights))
@@ -194,35 +196,6 @@ class Caller:
             return self.ledger.put(order, reply, stale if stale and reads_more(sent, reply, stale) else None)
         self._rescue.save(order, reply)
         return reply
-
-    def keep(self, order: Order, reply: Reply) -> Reply:
-        """Count and store a reply that can be fetched again if storing it fails."""
-        return self.ledger.put(order, self._paid_for(order, reply))
-
-    def charge(self, order: Order, usage: Usage, receipt: str | None = None) -> None:
-        """Count an attempt that gave no reply and may be billed. One `receipt` is counted once."""
-        usage, new = self._priced(usage), True
-        try:
-            new = self.ledger.charge(order, "failed", usage, receipt=receipt)
-        finally:
-            if new and not self.transport.free:
-                self.spending.waste(usage, order.ceiling)
-                self._hold_unknown(order, usage)
-
-    def _paid_for(self, order: Order, reply: Reply) -> Reply:
-        usage = self._priced(reply.usage)
-        self.spending.pay(usage, order.ceiling)
-        self._hold_unknown(order, usage)
-        return reply if usage is reply.usage else reply.model_copy(update={"usage": usage})
-
-    def _hold_unknown(self, order: Order, usage: Usage) -> None:
-        if usage.cost is None:
-            self.budget.committed += order.ceiling or 0.0
-
-    def _priced(self, usage: Usage) -> Usage:
-        if usage.cost is not None or usage.input_tokens is None or usage.output_tokens is None:
-            return usage
-        return usage.model_copy(update={"cost": self.cost(usage.input_tokens, usage.output_tokens)})
 
     def _go_on(self) -> None:
         if self.ledger.error:

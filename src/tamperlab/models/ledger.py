@@ -154,15 +154,16 @@ class Ledger:
             self._lives(owner)
 
     def _lives(self, owner: str) -> bool:
+        lock = self.locks / (owner if str(owner).isalnum() else "damaged")
         # In a transaction, so that two processes do not take each other's look at the lock for life.
         with self.writing():
             try:
-                with FileLock(self.locks / owner, timeout=0):
+                with FileLock(lock, timeout=0):
                     pass
             except Timeout:
                 return True
             sent = "FROM claims WHERE owner = ? AND model IS NOT NULL"
-            rows = self.read(f"SELECT key, model, purpose, ceiling {sent}", owner)
+            rows = self.read(f"SELECT key, model, purpose, ceiling + 0 {sent}", owner)
             self.interrupted += map(Order._make, rows)
             self.db.execute(
                 "INSERT INTO charges (key, model, purpose, created, kind, ceiling) "
@@ -170,7 +171,7 @@ class Ledger:
                 (owner,),
             )
             self.db.execute("DELETE FROM claims WHERE owner = ?", (owner,))
-            (self.locks / owner).unlink(missing_ok=True)
+            lock.unlink(missing_ok=True)
         return False
 
     def usual_output(self, model: str, purpose: str, effort: str | None) -> float | None:

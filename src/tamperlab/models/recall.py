@@ -17,7 +17,7 @@ class Recall:
 
     def __init__(self, ledger: Ledger, model: str, weights: str) -> None:
         self._ledger, self._model, self._weights = ledger, model, weights
-        rows = ledger.read("SELECT tokens, guessed FROM token_limits WHERE model = ?", model)
+        rows = ledger.read("SELECT tokens + 0, guessed FROM token_limits WHERE model = ?", model)
         self._limits: set[int] = {tokens for tokens, guessed in rows if not guessed}
         self._has_old_replies = any(guessed for _, guessed in rows)
         self._misses: Counter[str] = Counter()
@@ -67,7 +67,7 @@ class Recall:
     def _guesses(self) -> set[int]:
         """Round numbers, and those near where any model was cut off: one flag sets the limit for all."""
         cut_at = self._ledger.read(
-            "SELECT tokens FROM token_limits WHERE guessed GROUP BY tokens ORDER BY count(*) DESC LIMIT 50"
+            "SELECT tokens + 0 FROM token_limits WHERE guessed GROUP BY 1 ORDER BY count(*) DESC LIMIT 50"
         )
         return {
             *range(1, 257),

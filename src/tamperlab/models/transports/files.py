@@ -81,12 +81,12 @@ class FilesCaller(Caller):
                 record = json.loads(file.readline())
             try:
                 answer = _read(record, request)
-                reply = reply or self.keep(order, answer)
+                reply = reply or self.account.keep(order, answer)
             except (Failure, TooLong) as problem:
                 error = problem
                 if isinstance(problem, Failure) and problem.usage is not None:
                     # The file stays where it is, and every run reads it.
-                    self.charge(order, problem.usage, receipt=digest(record))
+                    self.account.charge(order, problem.usage, receipt=digest(record))
         if error and not reply:
             if isinstance(error, TooLong):
                 raise error
