@@ -44,6 +44,17 @@ def test_a_raised_limit_asks_again_for_the_truncated_alone(before):
             evaluate(items, models=model, out="run", options=CallOptions(max_tokens=800))
 
 
+def test_a_reply_cut_by_the_limit_that_a_cap_brought_is_asked_again_without_the_cap():
+    items = saved(make_items(2))
+    truncating = Reply(status="truncated", text="Well")
+    with scripted(lambda request: truncating if request.label.startswith("i0") else knows(request)) as model:
+        prices = f'[models."{model}"]\ninput_price = 1\noutput_price = 1'
+        Path("tamperlab.toml").write_text(prices, encoding="utf-8")
+        evaluate(items, models=model, out="run", options=CallOptions(max_cost=5))
+        assert evaluate(items, models=model, out="run").already_judged == 2
+        assert evaluate(items, models=model, out="run").already_judged == 4
+
+
 def test_a_truncated_judgment_that_a_raise_did_not_reach_is_asked_later():
     items, options = make_items(2), CallOptions(max_tokens=900)
     with scripted(wordy) as model:
@@ -114,10 +125,10 @@ def in_force(levels):
 @pytest.mark.parametrize(
     ("levels", "rows"),
     [
-        ({"low": "low", "medium": "high", "high": "high", "xhigh": "high"}, {("low", 1), ("high", 3)}),
-        ({"none": "none", "low": "on", "high": "on"}, {("none", 1), ("on", 2)}),
-        ({"low": None, "high": None}, {(None, 2)}),
-        ({"low": "2048 tokens", "high": "16384 tokens"}, {("low", 1), ("high", 1)}),
+        ({"low": "low", "medium": "high", "high": "high", "xhigh": "high"}, {"low", "high"}),
+        ({"none": "none", "low": "on", "high": "on"}, {"none", "on"}),
+        ({"low": None, "high": None}, {None}),
+        ({"low": "2048 tokens", "high": "16384 tokens"}, {"low", "high"}),
     ],
 )
 def test_one_effort_in_force_is_one_row(levels, rows, monkeypatch, tmp_path):
@@ -126,11 +137,12 @@ def test_one_effort_in_force_is_one_row(levels, rows, monkeypatch, tmp_path):
         result = evaluate(items, models=model, efforts=list(levels), out="run")
         for level in levels:
             evaluate(items, models=model, efforts=level, out=level)
+        labels(script)
         monkeypatch.setenv("TAMPERLAB_HOME", str(tmp_path / "elsewhere"))
         evaluate(items, models=model, efforts=list(levels), out="run")
-    assert len(script.requests) == 4 * len(levels)
+    assert not script.requests
     for board in (result, score("run"), score([*levels, "run"])):
-        assert {(row.effort, row.repeats) for row in board.judges} == rows
+        assert {row.effort: row.statuses for row in board.judges} == {e: {"answered": 4} for e in rows}
 
 
 def test_a_failed_call_stays_in_the_row_of_the_effort_in_force():

@@ -139,3 +139,10 @@ def test_a_fallback_encoding_is_named(tmp_path, caplog, encoding):
 def test_quotes_and_leading_spaces_that_are_text_are_kept(tmp_path, name, rows, cells):
     header = "item_id\tlabel\n" if name == "a.tsv" else "item_id,label\n"
     assert [row["label"] for row in values(tmp_path / name, header + rows)] == cells
+
+
+@pytest.mark.parametrize(
+    ("name", "table"), [("a.csv", "item_id,label\n1,b"), ("a.jsonl", '{"item_id": "1", "label": "b"}')]
+)
+def test_a_table_may_stand_in_a_code_block(tmp_path, name, table):
+    assert values(tmp_path / name, f"```text\n{table}\n```\n") == [{"item_id": "1", "label": "b"}]

@@ -1,9 +1,8 @@
 """The effort in force names a condition. A folder stores the level that was asked for, to resume by."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
 
-from tamperlab.judging.records import Condition, Judgment
+from tamperlab.judging.records import Judgment, Slot
 
 DEFAULT = "default"
 """Stands for no level, where a name is needed."""
@@ -19,19 +18,24 @@ def note_effort(reported: Reported, judge: str, asked: str | None, in_force: str
 
 
 def by_effort_in_force(judgments: Iterable[Judgment], reported: Reported) -> Iterator[Judgment]:
-    """Levels that a model treats alike are samples of one condition, so they become its repeats."""
+    """Levels that a model treats alike may share one reply, so only one of them fills each slot."""
     names = {judge: _new_names(levels) for judge, levels in reported.items()}
-    repeats: dict[tuple[str, Condition], dict[tuple[str, int], int]] = {}
+    filled_by: dict[Slot, str] = {}
+    unsound: list[tuple[Judgment, str]] = []
     for judgment in judgments:
-        if renamed := names.get(judgment.judge):
-            asked = judgment.effort or DEFAULT
-            name = renamed.get(asked, asked)
-            judgment.effort = None if name == DEFAULT else name
-            numbers = repeats.setdefault((judgment.judge, judgment.condition), {})
-            if (sample := (asked, judgment.repeat)) not in numbers:
-                numbers[sample] = next(n for n in count(judgment.repeat) if n not in numbers.values())
-            judgment.repeat = numbers[sample]
-        yield judgment
+        if not (renamed := names.get(judgment.judge)):
+            yield judgment
+            continue
+        asked = judgment.effort or DEFAULT
+        name = renamed.get(asked, asked)
+        judgment.effort = None if name == DEFAULT else name
+        if judgment.status == "error" or judgment.prompt_cut:
+            unsound.append((judgment, asked))
+        elif filled_by.setdefault(judgment.slot, asked) == asked:
+            yield judgment
+    for judgment, asked in sorted(unsound, key=lambda held: held[0].status == "error"):
+        if filled_by.setdefault(judgment.slot, asked) == asked:
+            yield judgment
 
 
 def _new_names(levels: Mapping[str, Sequence[str]]) -> dict[str, str]:

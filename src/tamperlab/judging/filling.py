@@ -9,6 +9,7 @@ from tamperlab.judging.protocol import Trial
 from tamperlab.judging.records import Judgment
 from tamperlab.judging.run_writer import RunWriter
 from tamperlab.judging.runner import run_trials
+from tamperlab.judging.runs import limit_key
 from tamperlab.models.client import Client
 from tamperlab.models.config import load_config, resolve
 from tamperlab.models.fanout import WIDTH
@@ -36,6 +37,8 @@ async def fill_run(client: Client, *, plan: Plan, writer: RunWriter, options: Ca
         return (trial for trial in plan.trials(conditions, judges) if not writer.has(trial.slot))
 
     def keep(judgment: Judgment) -> None:
+        if judgment.status == "truncated" and options.max_cost is not None:
+            judgment.capped = not setups[judgment.judge].get(limit_key(judgment.effort)) or None
         writer.add(judgment)
         if judgment.status == "error":
             errors[judgment.detail or "no cause was given"] += 1

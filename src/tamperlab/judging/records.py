@@ -76,6 +76,8 @@ class Judgment(BaseModel):
     served_by: str | None = None
     prompt_cut: str | None = None
     """Set where the server read only part of a prompt. The row is flagged, and `eval` asks again."""
+    capped: bool | None = None
+    """Truncated under `--max-cost` with no limit set, so perhaps by the cap's own. `eval` asks again."""
     effort_in_force: str | None = None
     """What the reply reported, where an effort was asked for or reported; `default` if it named none."""
 

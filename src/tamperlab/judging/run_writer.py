@@ -48,7 +48,8 @@ class RunWriter:
         self._places: dict[Slot, int] = {}
         """A byte of the stored file, or the complement of a byte of `arrivals`."""
         self._open: set[Slot] = set()
-        """To be asked again: errors, and earlier runs' replies to a prompt that was cut."""
+        """To be asked again: errors, and earlier runs' replies whose prompt was cut or that were `capped`."""
+        self._judged: set[str] = set()
         self._too_long: set[str] = set()
         self._accepted = False
         self.if_interrupted: Iterable[Judgment] = ()
@@ -77,8 +78,9 @@ class RunWriter:
 
         `windows` are the judges' `context_tokens`.
         """
-        judged = {slot.judge for slot in self._places.keys() - self._open}
-        earlier = {judge: self._manifest.judges.get(judge, {}) if judge in judged else {} for judge in setups}
+        earlier = {
+            judge: self._manifest.judges.get(judge, {}) if judge in self._judged else {} for judge in setups
+        }
         for judge, setup in setups.items():
             raised = raised_limits(judge, earlier[judge], setup, self.stored())
             self._changes.limits |= {(judge, key) for key in raised}
@@ -175,8 +177,10 @@ class RunWriter:
                 )
             return
         self._places[slot] = place
-        again = judgment.status == "error" or (place >= 0 and judgment.prompt_cut)
+        again = judgment.status == "error" or (place >= 0 and (judgment.prompt_cut or judgment.capped))
         (self._open.add if again else self._open.discard)(slot)
+        if judgment.status != "error":
+            self._judged.add(judge)
         if judgment.status == "too_long":
             self._too_long.add(judge)
 

@@ -27,9 +27,10 @@ log = logging.getLogger(__name__)
 
 def read_text(path: str | Path) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
-    text = decode(_readable(path).read_bytes(), path)
-    if text is None:
-        raise InputError(f"{path}: this is not text in an encoding that we read. Save it as UTF-8.")
+    data = _readable(path).read_bytes()
+    if (text := decode(data, path)) is None:
+        cause = " It holds NUL characters." * (b"\0" in data)
+        raise InputError(f"{path}: this is not text in an encoding that we read.{cause} Save it as UTF-8.")
     return text
 
 
@@ -67,7 +68,7 @@ def read_rows(path: str | Path, columns: Collection[str] = ()) -> list[Row]:
         case ".jsonl" | ".ndjson" | ".json":
             rows = list(_json_rows(path, columns))
         case ".csv" | ".tsv" | ".txt":
-            rows = delimited_rows(read_text(path), path, columns)
+            rows = delimited_rows(_unfenced(path), path, columns)
         case ".xlsx":
             rows = _workbook_rows(path, columns)
         case ".parquet":
@@ -87,6 +88,14 @@ def _readable(source: str | Path) -> Path:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB for one file. Split it.")
     return path
+
+
+def _unfenced(path: Path) -> str:
+    """A table copied from a chat may stand in a Markdown code block. Line numbers stay as they are."""
+    text = read_text(path)
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") : text.rindex("```")]
+    return text
 
 
 def _unix(text: str) -> str:
@@ -128,7 +137,7 @@ def _known(record: dict[str, Any], wanted: set[str]) -> int:
 
 
 def _json_documents(path: Path) -> Iterator[tuple[int, Any]]:
-    text, decoder = read_text(path), json.JSONDecoder()
+    text, decoder = _unfenced(path), json.JSONDecoder()
     line, start, end = 1, 0, 0
     while found := _NEXT_VALUE.search(text, end):
         line += text.count("\n", start, found.start())
