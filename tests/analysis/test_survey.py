@@ -70,3 +70,8 @@ def test_short_of_a_census_the_interval_has_width_and_holds_the_value(drawn):
     estimate = stratified_share([Stratum(unseen + len(values), values) for unseen, values in drawn])
     assert 0 <= estimate.low <= estimate.value <= estimate.high <= 1
     assert estimate.low < estimate.high
+
+
+def test_a_miss_in_a_light_stratum_does_not_raise_the_lower_bound():
+    perfect, lower = (stratified_share([stratum(1000, 10, 10), stratum(60, n, 30)]) for n in (30, 29))
+    assert perfect.low >= lower.low

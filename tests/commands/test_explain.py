@@ -183,3 +183,9 @@ def test_the_terminal_marks_results_model_labelled_and_shows_names_as_text(tmp_p
     assert r"[red]x\x1b[2J" in printed.stdout
     assert "Model-labelled" in printed.stdout
     assert json.loads(document.stdout)["judges"][0]["named_when_right_once"]["value"] == 1
+
+
+def test_an_unusable_grade_is_sampled_afresh(tmp_path):
+    with scripted(lambda request: grading() if request.sample else "no JSON") as model:
+        [row] = explain_run(make_run(tmp_path / "run", a="AA"), model=model).judges
+    assert (row.graded, row.ungraded) == (1, 0)

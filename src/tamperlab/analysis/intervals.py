@@ -84,16 +84,19 @@ def shares(
     }
     found = bootstrap(plenty, seed=seed, resamples=resamples)
     return [
-        _no_surer_than_perfect(found.get(number) or clustered_korn_graybill(sample), sample)
+        no_surer_than_perfect(found.get(number) or clustered_korn_graybill(sample), sample.worst_size)
         if sample.papers
         else None
         for number, sample in enumerate(samples)
     ]
 
 
-def _no_surer_than_perfect(estimate: Estimate, sample: Clustered) -> Estimate:
-    """A paper may be all wrong and not have been drawn. One wrong item does not make that less likely."""
-    perfect = 0.025 ** (1 / sample.worst_size)
+def no_surer_than_perfect(estimate: Estimate, size: float) -> Estimate:
+    """Widen to the bounds of a perfect score and of zero, which have this effective `size`.
+
+    A paper may be all wrong and not have been drawn. One wrong item does not make that less likely.
+    """
+    perfect = 0.025 ** (1 / size)
     estimate.low, estimate.high = min(estimate.low, perfect), max(estimate.high, 1 - perfect)
     if estimate.value in (0, 1):
         # The same bound by another formula could differ in its last digit.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from tamperlab.analysis.intervals import Estimate, korn_graybill
+from tamperlab.analysis.intervals import Estimate, korn_graybill, no_surer_than_perfect
 
 
 class Stratum(NamedTuple):
@@ -58,7 +58,8 @@ def stratified_ratio(parts: Sequence[Stratum], wholes: Sequence[Stratum]) -> Est
     # Fewer degrees of freedom than a simple sample has. The size has no cap at the sample's, as it has for
     # clusters, because sampling much of a stratum does add precision.
     shrink = stdtrit(max(1, sampled - 1), 0.975) / stdtrit(max(1, sampled - len(wholes)), 0.975)
-    return korn_graybill(ratio, effective * float(shrink) ** 2)
+    estimate = korn_graybill(ratio, effective * float(shrink) ** 2)
+    return no_surer_than_perfect(estimate, float(shrink) ** 2 / kish) if kish else estimate
 
 
 def allow_for_unsampled(share: Estimate, covered: float) -> Estimate:
