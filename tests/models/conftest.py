@@ -4,6 +4,7 @@ import pytest
 
 from tamperlab.models import batching, caller
 from tamperlab.models.transports.providers import PROVIDERS
+from tests.support.asking import ask_one, question
 from tests.support.server import serving
 
 
@@ -30,3 +31,14 @@ def serve(monkeypatch):
             return server
 
         yield start
+
+
+@pytest.fixture
+def ask(serve):
+    """Ask one question of a server that always answers in one way. Gives the outcome and the calls."""
+
+    def ask(model, answer, request=None, **options):
+        server = serve(answer if callable(answer) else lambda call: answer)
+        return ask_one(request or question(model), base_url=server.url, **options), server.calls
+
+    return ask

@@ -47,7 +47,7 @@ def test_the_keys_of_each_transports_defaults_are_pinned():
     ]
     names = "anthropic openai openai-responses openai-chat google openrouter "
     names += "deepseek moonshotai zai xai alibaba minimax"
-    assert set(names.split()) == set(PROVIDERS)
+    assert set(names.split()) == {name for name, row in PROVIDERS.items() if not row.yields_to_endpoint}
     requests = [question(f"{name}:m", effort=effort) for name in names.split() for effort in (None, "high")]
     assert (
         digest(keys_through_the_client(requests))

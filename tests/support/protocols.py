@@ -1,5 +1,6 @@
 """Replies as each provider's protocol spells them."""
 
+import json
 from dataclasses import dataclass, field
 
 
@@ -21,6 +22,16 @@ class Raw:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Drip:
+    """A 200 whose body is these pieces, each after a pause. With `broken` the connection then drops."""
+
+    pieces: object
+    pause: float = 0.0
+    content_type: str = "text/event-stream"
+    broken: bool = False
 
 
 def error(status, message, code=None, **headers):
@@ -94,7 +105,9 @@ def anthropic(answer, model):
         "role": "assistant",
         "model": model,
         "content": content,
-        "stop_reason": {"stop": "end_turn", "length": "max_tokens", "refusal": "refusal"}[answer.ending],
+        "stop_reason": {"stop": "end_turn", "length": "max_tokens", "refusal": "refusal"}.get(
+            answer.ending, answer.ending
+        ),
         "stop_details": {"type": "refusal", "category": "cyber"} if answer.ending == "refusal" else None,
         "usage": {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens},
     }
@@ -105,7 +118,9 @@ def google(answer, model):
     parts += [{"text": answer.text}] * bool(answer.text)
     candidate = {
         "content": {"role": "model", "parts": parts} if parts else {},
-        "finishReason": {"stop": "STOP", "length": "MAX_TOKENS", "refusal": "SAFETY"}[answer.ending],
+        "finishReason": {"stop": "STOP", "length": "MAX_TOKENS", "refusal": "SAFETY"}.get(
+            answer.ending, answer.ending
+        ),
     }
     return {
         "candidates": [candidate],
@@ -119,6 +134,42 @@ def google(answer, model):
 
 
 SPELLINGS = {"chat": chat, "responses": responses, "anthropic": anthropic, "google": google}
+
+
+def events(protocol, body):
+    """A whole reply as that protocol streams it, two characters at a time."""
+
+    def pieces(text):
+        return [text[at : at + 2] for at in range(0, len(text or ""), 2)]
+
+    if protocol == "chat":
+        choice, head = body["choices"][0], {"model": body["model"], "provider": body["provider"]}
+        deltas = [{name: piece} for name, text in choice["message"].items() for piece in pieces(text)]
+        found = [head | {"choices": [{"delta": delta}]} for delta in deltas if "role" not in delta]
+        found += [{"choices": [{"delta": {}, "finish_reason": choice["finish_reason"]}]}]
+        found += [{"choices": [], "usage": body["usage"]}]
+    elif protocol == "responses":
+        found = [{"type": "response.created", "response": body | {"status": "in_progress", "output": []}}]
+        found += [{"type": f"response.{body['status']}", "response": body}]
+    elif protocol == "anthropic":
+        start = body | {"content": [], "stop_reason": None, "usage": body["usage"] | {"output_tokens": 1}}
+        found = [{"type": "message_start", "message": start}, {"type": "ping"}]
+        for index, block in enumerate(body["content"]):
+            kind = block["type"]
+            found += [{"type": "content_block_start", "index": index, "content_block": block | {kind: ""}}]
+            deltas = [{"type": f"{kind}_delta", kind: piece} for piece in pieces(block[kind])]
+            found += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
+        end = {name: body[name] for name in ("stop_reason", "stop_details")}
+        usage = {"output_tokens": body["usage"]["output_tokens"]}
+        found += [{"type": "message_delta", "delta": end, "usage": usage}, {"type": "message_stop"}]
+    else:
+        candidate = body["candidates"][0]
+        parts = candidate["content"].get("parts", [])
+        parts = [part | {"text": piece} for part in parts for piece in pieces(part["text"])]
+        found = [{"candidates": [{"content": {"parts": [part]}}]} for part in parts]
+        found += [body | {"candidates": [{"finishReason": candidate["finishReason"]}]}]
+    lines = [f"data: {json.dumps(event)}\r\n\r\n" for event in found]
+    return [": waiting\n\n", *lines, *["data: [DONE]\n\n"] * (protocol == "chat")]
 
 
 def texts(value):

@@ -3,15 +3,15 @@
 import asyncio
 import inspect
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from aiohttp import web
 
 from tests.support.batch_server import Batches
-from tests.support.protocols import SPELLINGS, Answer, Raw, error, texts
+from tests.support.protocols import SPELLINGS, Answer, Drip, Raw, error, events, texts
 
-__all__ = ["MODELS", "Answer", "Call", "Raw", "error", "serving"]
+__all__ = ["MODELS", "Answer", "Call", "Drip", "Raw", "error", "serving"]
 
 MODELS = {
     "chat": "openai-chat:gpt-6.1-sol",
@@ -27,6 +27,11 @@ class Call:
     model: str
     body: dict
     headers: dict
+    path: str = ""
+
+    @property
+    def streamed(self):
+        return bool(self.body.get("stream")) or ":stream" in self.path
 
     @property
     def prompt(self):
@@ -48,16 +53,17 @@ class Server:
         keys = {f"{name}_API_KEY": "sk-test-secret" for name in ("OPENAI", "ANTHROPIC", "GOOGLE")}
         return keys | {f"{name}_BASE_URL": self.url for name in ("OPENAI", "ANTHROPIC", "GOOGLE_GEMINI")}
 
-    async def answer(self, protocol, model, body, headers=None):
-        call = Call(protocol, model, body, headers or {})
+    async def answer(self, protocol, model, body, headers=None, path=""):
+        call = Call(protocol, model, body, headers or {}, path)
         if headers is not None:
             self.calls.append(call)
         answer = self.script(call)
         if inspect.isawaitable(answer):
             answer = await answer
-        if isinstance(answer, Raw):
+        if isinstance(answer, Raw | Drip):
             return answer
-        return Raw(SPELLINGS[protocol](Answer(answer) if isinstance(answer, str) else answer, model))
+        whole = SPELLINGS[protocol](Answer(answer) if isinstance(answer, str) else answer, model)
+        return Drip(events(protocol, whole)) if call.streamed else Raw(whole)
 
     def application(self):
         def route(path, protocol):
@@ -65,7 +71,9 @@ class Server:
                 body = await request.json()
                 model = request.match_info.get("model") or body["model"]
                 headers = {name.lower(): value for name, value in request.headers.items()}
-                raw = await self.answer(protocol, model, body, headers)
+                raw = await self.answer(protocol, model, body, headers, request.path)
+                if isinstance(raw, Drip):
+                    return await drip(request, raw)
                 if isinstance(raw.body, str):
                     return web.Response(text=raw.body, status=raw.status, headers=raw.headers)
                 return web.json_response(raw.body, status=raw.status, headers=raw.headers)
@@ -75,20 +83,32 @@ class Server:
         application = web.Application(client_max_size=2**28)
         application.add_routes(
             [
-                route("/chat/completions", "chat"),
-                route("/v1/chat/completions", "chat"),
+                route("/{root:(v1/|openai/v1/)?}chat/completions", "chat"),
                 route("/responses", "responses"),
-                route("/v1/messages", "anthropic"),
-                route("/v1beta/models/{model}:generateContent", "google"),
+                route("/{root:(anthropic/)?}v1/messages", "anthropic"),
+                route("/{root:v1.*}/models/{model}:{verb:(g|streamG)enerateContent}", "google"),
+                route("/{root:v1.*}/models/{model}:{verb:(r|streamR)awPredict}", "anthropic"),
                 *self.batches.routes(),
             ]
         )
         return application
 
 
+async def drip(request, answer):
+    response = web.StreamResponse(headers={"Content-Type": answer.content_type})
+    await response.prepare(request)
+    with suppress(ConnectionError):
+        for piece in answer.pieces:
+            await asyncio.sleep(answer.pause)
+            await response.write(piece.encode())
+        if answer.broken:
+            request.transport.close()
+    return response
+
+
 @contextmanager
 def serving(script=lambda call: "ANSWER: A"):
-    """Yield a `Server`. `script(call)`, which may be async, returns a text, an `Answer` or a `Raw`.
+    """Yield a `Server`. `script(call)`, which may be async, gives a text, `Answer`, `Raw` or `Drip`.
 
     Use `-m openai-chat:NAME --base-url server.url`, which needs no key, or `MODELS` with `server.env`.
     """

@@ -1,19 +1,24 @@
 """`tamperlab.toml`: endpoints, settings for each model, and the builder's roles. Flags override it."""
 
+import logging
 import math
 import os
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
 from tamperlab.errors import InputError
 from tamperlab.models.options import CallOptions
+from tamperlab.models.transports.addresses import account_address
 from tamperlab.models.transports.base import ModelSpec
 from tamperlab.models.transports.providers import PROVIDERS, Protocol
+from tamperlab.models.transports.settings import merged
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -23,6 +28,22 @@ EFFORTS: tuple[str, ...] = get_args(Effort)
 _Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 _Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _Count = Annotated[int, Field(gt=0)]
+# These say what is asked, or bound the bill.
+_OUR_FIELDS = {
+    *("model", "messages", "input", "contents", "stream", "stream_options", "background", "n", "best_of"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "n_predict"),
+    *("candidateCount", "candidate_count"),
+}
+
+
+def _leaving_ours(body: dict[str, Any]) -> dict[str, Any]:
+    inner = body.get("generationConfig") or body.get("generation_config")
+    if taken := _OUR_FIELDS & {*body, *(inner if isinstance(inner, dict) else ())}:
+        raise ValueError(f"{min(taken)} is set by tamperlab itself")
+    return body
+
+
+_Body = Annotated[dict[str, JsonValue], AfterValidator(_leaving_ours)]
 
 
 class _Table(BaseModel):
@@ -41,6 +62,7 @@ class Endpoint(Limits):
     protocol: Protocol | None = None
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    extra_body: _Body = {}
 
 
 class ModelSettings(Limits):
@@ -52,6 +74,7 @@ class ModelSettings(Limits):
     input_price: _Amount | None = None
     """Dollars for a million tokens."""
     output_price: _Amount | None = None
+    extra_body: _Body = {}
 
 
 class Roles(_Table):
@@ -68,7 +91,7 @@ class Config(_Table):
 
 def load_config(path: str | Path | None = None) -> Config:
     """The named file, else `tamperlab.toml` in the current folder if there is one."""
-    file = Path(path or "tamperlab.toml")
+    file = Path(path or "tamperlab.toml").expanduser()
     if path is None and not file.exists():
         return Config()
     try:
@@ -85,7 +108,7 @@ def load_config(path: str | Path | None = None) -> Config:
         place = ".".join(map(str, problem["loc"]))
         raise InputError(f"{file}: {place}: {cause}. docs/models.md lists the settings.") from None
     for name, endpoint in config.endpoints.items():
-        if endpoint.protocol and name in PROVIDERS:
+        if endpoint.protocol and not _is_own(name, endpoint) and name in PROVIDERS:
             raise InputError(f"{file}: endpoints.{name} has a protocol of its own. Use another name.")
         if endpoint.base_url:
             checked_url(endpoint.base_url, f"{file}: endpoints.{name}.base_url")
@@ -97,6 +120,10 @@ def load_config(path: str | Path | None = None) -> Config:
         if (settings.input_price is None) != (settings.output_price is None):
             raise InputError(f"{file}: models.{name}: give both input_price and output_price.")
     return config
+
+
+def _is_own(name: str, endpoint: Endpoint) -> bool:
+    return endpoint.base_url is not None and (name not in PROVIDERS or PROVIDERS[name].yields_to_endpoint)
 
 
 def checked_url(url: str, place: str) -> str:
@@ -137,7 +164,7 @@ def resolve(model: str, models: Sequence[str], options: CallOptions, config: Con
     prefix = model.partition(":")[0]
     endpoint = config.endpoints.get(prefix, Endpoint())
     settings = config.models.get(model, ModelSettings())
-    own_server = prefix not in PROVIDERS and endpoint.base_url is not None
+    own_server = _is_own(prefix, endpoint)
     # Beside `openai-chat:`, --base-url means that server alone: the other providers' keys must not go there.
     has_generic = any(other.startswith("openai-chat:") for other in models)
     url = first_set(
@@ -146,12 +173,16 @@ def resolve(model: str, models: Sequence[str], options: CallOptions, config: Con
     place = "--base-url"
     if url is None and prefix in PROVIDERS and (variable := PROVIDERS[prefix].url_variable):
         url, place = os.environ.get(variable) or None, variable
+    provider = endpoint.protocol or ("openai-chat" if own_server else prefix)
+    extra_body = merged(endpoint.extra_body, settings.extra_body)
+    if extra_body and provider in ("local", "files"):
+        raise InputError(f"{model} is not called over HTTP, so it takes no extra_body. Remove that setting.")
     return ModelSpec(
         model=model,
-        provider=endpoint.protocol or ("openai-chat" if own_server else prefix),
-        base_url=None if url is None else checked_url(url, place),
+        provider=provider,
+        base_url=account_address(provider, None if url is None else checked_url(url, place)),
         api_key_env=endpoint.api_key_env,
-        revision=first_set(options.revision, settings.revision),
+        revision=first_set(_revision(model, models, options, config), settings.revision),
         temperature=first_set(options.temperature, settings.temperature),
         max_tokens=first_set(options.max_tokens, settings.max_tokens),
         effort=checked_effort(first_set(options.effort, settings.effort)),
@@ -159,4 +190,22 @@ def resolve(model: str, models: Sequence[str], options: CallOptions, config: Con
         context_tokens=settings.context_tokens,
         input_price=settings.input_price,
         output_price=settings.output_price,
+        extra_body=extra_body or None,
     )
+
+
+def _revision(model: str, models: Sequence[str], options: CallOptions, config: Config) -> str | None:
+    """The model's own tag, else the tag for all. A tag may itself hold `=`, as in `step=4000`."""
+    tags = [options.revision] if isinstance(options.revision, str) else options.revision or ()
+    own = shared = None
+    for tag in tags:
+        prefix, _, rest = tag.partition(":")
+        names = [name for name in {model, *models} if tag.startswith(f"{name}=")]
+        if names and max(names, key=len) == model:
+            if not (own := tag.removeprefix(f"{model}=")):
+                raise InputError(f"--revision {tag} has no tag. Write MODEL=TAG.")
+        elif not ("=" in rest and prefix in (*PROVIDERS, *config.endpoints, "local", "files")):
+            shared = tag
+        elif not names and model == next(iter(models), model):
+            log.warning("--revision %s names no model that is called here, so it is not used.", tag)
+    return first_set(own, shared)

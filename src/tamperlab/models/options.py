@@ -1,6 +1,6 @@
 """The settings that every command that calls a model takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +14,8 @@ class CallOptions:
     """Each field is the flag of the same name. None leaves the choice to `tamperlab.toml`."""
 
     base_url: str | None = None
-    revision: str | None = None
+    revision: str | Sequence[str] | None = None
+    """A tag for every model, or `MODEL=TAG` for one. Several may be given."""
     concurrency: int | None = None
     temperature: float | None = None
     max_tokens: int | None = None

@@ -88,8 +88,12 @@ class Reply(BaseModel):
     """Why the model declined, where the provider says."""
     usage: Usage = Usage()
     served_by: str | None = None
+    host: str | None = None
+    """Whose machines answered, where a router chose among several."""
     effort: str | None = None
     """The effort that was in force."""
+    temperature: float | None = None
+    """The temperature that was in force. None where none was given, or the model takes none."""
     prompt_cut: str | None = None
     """Set where the server read only part of the prompt: both sizes, and the cure."""
 

@@ -102,7 +102,8 @@ def test_every_name_gets_its_own_folder_inside_the_output():
         ({"message": {"content": "A"}, "finish_reason": "STOP"}, "done"),
         ({"message": {"content": ""}, "finish_reason": "stop"}, "done"),
         ({"message": {"text": "A"}, "finish_reason": "stop"}, "waiting"),
-        ({"message": {"content": "A"}}, "waiting"),
+        ({"message": {"content": "A"}}, "done"),
+        ({"message": {"content": ""}}, "waiting"),
     ],
 )
 def test_a_reply_of_the_wrong_shape_is_never_stored_as_an_empty_one(choice, state):

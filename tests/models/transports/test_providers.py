@@ -1,4 +1,4 @@
-"""The real SDKs over loopback HTTP."""
+"""Every protocol over loopback HTTP."""
 
 import asyncio
 import socket
@@ -16,21 +16,10 @@ from tests.support import protocols
 from tests.support.asking import ask_all, ask_one, question
 from tests.support.server import MODELS, Answer, Raw, error
 
-SDK_CHAT = "deepseek:deepseek-v4-pro"
-CHAT = [MODELS["chat"], SDK_CHAT]
-every_protocol = pytest.mark.parametrize("model", [*MODELS.values(), SDK_CHAT])
+DEEPSEEK = "deepseek:deepseek-v4-pro"
+CHAT = [MODELS["chat"], DEEPSEEK]
+every_protocol = pytest.mark.parametrize("model", [*MODELS.values(), DEEPSEEK])
 SCHEMA = {"type": "object", "properties": {"sound": {"type": "boolean"}}, "required": ["sound"]}
-
-
-@pytest.fixture
-def ask(serve):
-    """Ask one question of a server that always answers in one way. Gives the outcome and the calls."""
-
-    def ask(model, answer, request=None, **options):
-        server = serve(answer if callable(answer) else lambda call: answer)
-        return ask_one(request or question(model), base_url=server.url, **options), server.calls
-
-    return ask
 
 
 @every_protocol
@@ -95,14 +84,14 @@ def chat_ending(reason):
 
 
 FAILURES = [
-    *[(model, Raw({"error": {"message": "Upstream broke."}})) for model in (*MODELS.values(), SDK_CHAT)],
-    *[(model, error(500, "Oops.")) for model in (*MODELS.values(), SDK_CHAT)],
-    *[(model, Raw("<html>Sign in</html>")) for model in (*MODELS.values(), SDK_CHAT)],
+    *[(model, Raw({"error": {"message": "Upstream broke."}})) for model in (*MODELS.values(), DEEPSEEK)],
+    *[(model, error(500, "Oops.")) for model in (*MODELS.values(), DEEPSEEK)],
+    *[(model, Raw("<html>Sign in</html>")) for model in (*MODELS.values(), DEEPSEEK)],
     *[(model, Raw(chat_ending("stop") | {"choices": []})) for model in CHAT],
-    *[(model, Raw(chat_ending(reason))) for model in CHAT for reason in ("error", None)],
+    *[(model, Raw(chat_ending(reason))) for model in CHAT for reason in ("error", "network_error", "abort")],
     (MODELS["responses"], Raw(protocols.responses(Answer("A"), "m") | {"status": "failed"})),
-    (MODELS["anthropic"], Raw(protocols.anthropic(Answer("A"), "m") | {"stop_reason": None})),
-    (MODELS["google"], Raw({"candidates": [{"content": {"parts": [{"text": "A"}]}}]})),
+    (MODELS["anthropic"], Raw(protocols.anthropic(Answer("A"), "m") | {"stop_reason": "server_timeout"})),
+    (MODELS["google"], Raw(protocols.google(Answer("A", "MALFORMED_RESPONSE"), "m"))),
     (MODELS["google"], Raw({"candidates": []})),
 ]
 
@@ -236,7 +225,7 @@ def test_a_schema_is_sent_where_it_is_taken_and_left_out_where_it_is_refused(mod
         return error(400, "This schema is not supported.") if "sound" in str(call.body) else '{"sound": true}'
 
     reply, calls = ask(model, script, question(model, schema=SCHEMA))
-    assert (reply.text, len(calls)) == ('{"sound": true}', 1 if model == SDK_CHAT else 2)
+    assert (reply.text, len(calls)) == ('{"sound": true}', 1 if model == DEEPSEEK else 2)
 
 
 @pytest.mark.parametrize("model", [*CHAT, MODELS["responses"], MODELS["google"]])

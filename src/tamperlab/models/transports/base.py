@@ -1,9 +1,20 @@
 """What stands behind `Client.ask`: one way to reach one model."""
 
-from dataclasses import dataclass
-from typing import Literal
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
 
 from tamperlab.models.request import Reply, Request, Usage
+from tamperlab.models.transports.providers import LEVELS, Provider, provider_of
+
+log = logging.getLogger(__name__)
+
+
+def usual_limit(effort: str | None) -> int:
+    """The default `max_tokens`. Part of the ledger's key: changing it makes users buy their replies again."""
+    return 32_000 if effort in ("high", "xhigh", "max") else 16_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +34,7 @@ class ModelSpec:
     context_tokens: int | None = None
     input_price: float | None = None
     output_price: float | None = None
+    extra_body: Mapping[str, Any] | None = field(default=None, hash=False)
 
     @property
     def prefix(self) -> str:
@@ -31,6 +43,24 @@ class ModelSpec:
     @property
     def name(self) -> str:
         return self.model.partition(":")[2]
+
+    @property
+    def own_endpoint(self) -> bool:
+        """Whether the prefix names a server in `tamperlab.toml`, and not a provider."""
+        return self.prefix != self.provider
+
+    @cached_property
+    def row(self) -> Provider | None:
+        """The provider's quirks as they hold for this model and address. None if it is not behind HTTP."""
+        row = provider_of(self.provider, self.name)
+        elsewhere = row and self.prefix == "openai-chat" and self.base_url not in (None, row.url)
+        if row is None or not (self.own_endpoint or elsewhere):
+            return row
+        if row.protocol != "openai-chat":
+            return row._replace(self_hosted=True)
+        # Self-hosted servers tend to ignore the limit's newer name, and their caches hold no schema.
+        gateway = row.cache_mark is not None
+        return row._replace(self_hosted=True, limit_field="max_tokens", schema_breaks_cache=gateway)
 
 
 class Failure(Exception):
@@ -70,6 +100,7 @@ class Transport:
 
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec
+        self._warned: set[str] = set()
 
     def check(self) -> None:
         """Raise `InputError` if no call could work. Runs before any money is spent, but not in a dry run."""
@@ -81,6 +112,35 @@ class Transport:
     def prepare(self, request: Request) -> Request:
         """The request with this transport's defaults, before its key is taken. May raise `InputError`."""
         return request
+
+    def effort_in_force(self, effort: str | None) -> str | None:
+        """The level at which the model really works, as far as that is known without a call."""
+        return self.spec.row.levels.get(effort, effort) if self.spec.row and effort else effort
+
+    def in_force(self, request: Request) -> Request:
+        """One prepared request for all those that the model cannot tell apart, so that it is bought once."""
+        if not (self.spec.row and (request.effort or request.temperature is not None)):
+            return request
+        sent = self.as_sent(request)
+        alike = [level for level in (sent.effort, "high") if self.effort_in_force(level) == sent.effort]
+        effort = next((level for level in alike if level in LEVELS and request.effort), request.effort)
+        usual = self.spec.max_tokens is None and request.max_tokens == usual_limit(request.effort)
+        return replace(sent, effort=effort, max_tokens=usual_limit(effort) if usual else request.max_tokens)
+
+    def as_sent(self, request: Request) -> Request:
+        """The request with the effort in force, and without a temperature that would have no effect."""
+        effort, temperature = self.effort_in_force(request.effort), request.temperature
+        rule = self.spec.row.temperature if self.spec.row else "always"
+        if temperature is not None and rule != "always" and (rule == "never" or effort != "none"):
+            when = "" if rule == "never" else " while it thinks (--effort none stops that)"
+            self.warn_once(f"{self.spec.model} ignores --temperature{when}, so none is sent.")
+            temperature = None
+        return replace(request, effort=effort, temperature=temperature)
+
+    def warn_once(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            log.warning("%s", text)
 
     async def send(self, request: Request) -> Reply:
         """One attempt. Raises `Failure` or `TooLong`; retries, limits and the ledger are the client's."""

@@ -9,11 +9,11 @@ from typing import Any
 from pydantic_ai.exceptions import ModelAPIError
 from pydantic_ai.models.batch import Batch, BatchResult, EncodedBatchRequest
 
-from tamperlab.models.prices import BATCH_SHARE, priced
-from tamperlab.models.request import Message, Reply, Request, Usage
+from tamperlab.models.request import Message, Reply, Request
 from tamperlab.models.transports.base import Failure
 from tamperlab.models.transports.failures import message_of
-from tamperlab.models.transports.sdk import Sdk, effort_in
+from tamperlab.models.transports.sdk import Sdk
+from tamperlab.models.transports.settings import effort_in
 
 CLOCK_SLACK = 600
 LONGEST_UPLOAD = 3600
@@ -28,10 +28,7 @@ class BatchApi:
 
     async def encode(self, key: str, request: Request) -> tuple[EncodedBatchRequest, str | None]:
         """The request for a batch, and the effort that it carries."""
-        try:
-            encoded = await self._model.batch_encode(self._sdk.translate(request, key))
-        except Exception as error:
-            raise Failure("call", str(error)) from None
+        encoded = await self._sdk.encode(request, key, batch=True)
         return encoded, effort_in(encoded.body) if request.effort else None
 
     async def create(self, requests: Sequence[tuple[str, str]], group: str) -> str:
@@ -80,19 +77,7 @@ class BatchApi:
 
     def read(self, result: BatchResult, effort: str | None) -> Reply:
         """Raises `Failure` or `TooLong`, as a live call would. A failure's usage has the batch's price."""
-        try:
-            try:
-                response = self._model.batch_decode(result, self._blank)
-            except Exception as error:
-                return self._sdk.read_exception(error)
-            return self._sdk.read(response, effort, BATCH_SHARE)
-        except Failure as failure:
-            usage = failure.usage or Usage()
-            if usage.input_tokens is not None:
-                usage = priced(self._sdk.spec, usage.model_copy(update={"cost": None}), share=BATCH_SHARE)
-            # Providers bill the requests that they count as having succeeded, whatever we make of them.
-            billed = result.status == "succeeded" or usage.input_tokens
-            raise Failure(failure.scope, failure.detail, usage=usage if billed else None) from None
+        return self._sdk.read_result(result, effort)
 
     def _cause(self, body: object) -> str:
         return self._sdk.transport.without_key(message_of(body))

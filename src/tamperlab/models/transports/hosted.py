@@ -1,10 +1,15 @@
-"""Providers that pydantic-ai knows. It is imported at the first call: a finished run never needs it."""
+"""Anthropic's, Gemini's and OpenAI's Responses protocols, whose requests pydantic-ai writes.
 
+It is imported at the first call: a finished run never needs it.
+"""
+
+import json
 from functools import cached_property
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
-from tamperlab.models.request import Reply, Request
-from tamperlab.models.transports.remote import RemoteTransport
+from tamperlab.models.request import Request
+from tamperlab.models.transports.remote import Call, RemoteTransport
 
 if TYPE_CHECKING:
     from tamperlab.models.transports.sdk import Sdk
@@ -17,9 +22,24 @@ class HostedTransport(RemoteTransport):
 
         return Sdk(self)
 
-    async def send(self, request: Request) -> Reply:
-        return await self.sdk.send(request)
+    async def call_for(self, request: Request, stream: bool) -> Call:
+        encoded = await self.sdk.encode(request)
+        body, headers = json.loads(encoded.body), self.sdk.headers
+        if self.provider.protocol == "google":
+            verb = "streamGenerateContent?alt=sse" if stream else "generateContent"
+            return Call(f"{self.gemini_address()}:{verb}", body, headers)
+        body |= {"model": self.spec.name} | ({"stream": True} if stream else {})
+        if self.provider.protocol == "openai-responses":
+            return Call(f"{self.url}/responses", body, headers)
+        if betas := json.loads(encoded.group).get("betas"):
+            headers = headers | {"anthropic-beta": ",".join(betas)}
+        return Call(f"{self.sdk.url}/v1/messages", body, headers)
+
+    def gemini_address(self) -> str:
+        name = self.spec.name
+        return f"{self.sdk.url}/v1beta/{quote(name if '/' in name else f'models/{name}')}"
 
     async def close(self) -> None:
+        await super().close()
         if sdk := vars(self).pop("sdk", None):
             await sdk.http.aclose()

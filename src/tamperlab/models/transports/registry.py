@@ -13,7 +13,8 @@ _COMPATIBLE = "tamperlab.models.transports.compatible:CompatibleTransport"
 TRANSPORTS: dict[str, str | Callable[[ModelSpec], Transport]] = {
     "local": "tamperlab.models.transports.local:LocalTransport",
     "files": "tamperlab.models.transports.files:FilesTransport",
-    **{name: _HOSTED if provider.model_class else _COMPATIBLE for name, provider in PROVIDERS.items()},
+    **dict.fromkeys(PROVIDERS, _HOSTED),
+    "vertex": "tamperlab.models.transports.vertex:VertexTransport",
 }
 
 
@@ -24,5 +25,7 @@ def open_transport(spec: ModelSpec) -> Transport:
             f"{', '.join(sorted(TRANSPORTS))}, or an endpoint in tamperlab.toml."
         )
     entry = TRANSPORTS[spec.provider]
+    if entry == _HOSTED and spec.row and spec.row.protocol == "openai-chat":
+        entry = _COMPATIBLE
     build: Callable[[ModelSpec], Transport] = resolve_name(entry) if isinstance(entry, str) else entry
     return build(spec)
