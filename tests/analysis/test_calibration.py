@@ -57,3 +57,7 @@ def test_a_few_right_picks_do_not_prove_a_judge_underconfident():
 
 def test_a_judge_that_states_no_confidence_has_no_calibration():
     assert calibrated(("AB", (None, None))) is None
+
+
+def test_a_stored_confidence_that_is_a_share_counts_as_a_percentage():
+    assert calibrated(("AB", (0.9, 1))) == calibrated(("AB", (90, 100)))

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from tamperlab.cli.calling import Models, calls_models, finish
 from tamperlab.models.options import CallOptions
+from tamperlab.models.request import Usage
 from tamperlab.models.transports.base import Failure
 from tests.support.asking import ask_all, question
 from tests.support.scripted import scripted
@@ -20,6 +21,15 @@ def ask(
 ):
     requests = [question(model, effort=level) for model in models for level in effort or [None]]
     finish(ask_all(requests, **vars(options))[1])
+
+
+def test_a_failed_attempt_that_was_billed_is_in_the_spend_line():
+    def billed(request):
+        raise Failure("call", "no reply", usage=Usage(input_tokens=9, output_tokens=1, cost=0.5))
+
+    with scripted(billed) as model:
+        result = CliRunner().invoke(app, ["-m", model])
+    assert "New replies: 0 (9 tokens in and 1 out, $0.50)" in result.stderr
 
 
 def broken(request):

@@ -114,7 +114,11 @@ def declined(pair: Pair) -> int:
 
 def _answer(judgment: Judgment) -> Answer:
     own, usage = vars(judgment).get, judgment.usage or _NO_USAGE
-    verdict = (own("choice"), own("confidence"), own("score"), own("blocked"), own("flaw_rank"))
+    confidence = own("confidence")
+    # Older runs and other tools' files may hold a share, such as 0.9 for 90.
+    if confidence and confidence <= 1:
+        confidence = round(100 * confidence, 9)
+    verdict = (own("choice"), confidence, own("score"), own("blocked"), own("flaw_rank"))
     cut = bool(judgment.prompt_cut) and judgment.status != "error"
     silent = judgment.status == "unreadable" and not (judgment.response or "").strip()
     used = (usage.output_tokens, usage.reasoning_tokens, usage.cost)

@@ -92,7 +92,7 @@ class _Progress:
             return
         done = spending.answered.calls + sum(spending.pending.values())
         total = f"/{spending.expected:,}" if spending.expected else ""
-        text = f"{done:,}{total} calls, {_dollars(spending.cost, spending.unpriced, spending.bought)}"
+        text = f"{done:,}{total} calls, {_spent(spending)}"
         if self._console.is_terminal:
             bar = self._bar or self._start()
             bar.update(bar.task_ids[0], description=text, completed=done, total=spending.expected)
@@ -119,8 +119,8 @@ class _Progress:
 
 def show_spending(spending: "Spending") -> None:
     """Print the spend, and what is left to do, to stderr."""
-    if spending.bought:
-        paid = _dollars(spending.cost, spending.unpriced, spending.bought)
+    if spending.bought or spending.failed_attempts:
+        paid = _spent(spending)
         tokens = f"{_tokens(spending)}, " if spending.input_tokens else ""
         reused = f"; {spending.from_ledger:,} from the ledger" if spending.from_ledger else ""
         say(f"New replies: {spending.bought:,} ({tokens}{paid}){reused}.", style="dim", stderr=True)
@@ -148,6 +148,10 @@ def _about(tally: "Tally") -> str:
 
 def _tokens(tally: "Tally | Spending") -> str:
     return f"{tally.input_tokens:,} tokens in and {tally.output_tokens:,} out"
+
+
+def _spent(spending: "Spending") -> str:
+    return _dollars(spending.cost, spending.unpriced, spending.bought + spending.failed_attempts)
 
 
 def _dollars(cost: float, unpriced: int, calls: int) -> str:
