@@ -11,10 +11,10 @@ import pytest
 from tamperlab.models.fanout import fan_out
 from tamperlab.models.options import CallOptions
 from tamperlab.models.transports.base import Failure
-from tamperlab.models.transports.sdk import Sdk
 from tamperlab.models.workflow import run_workflow
 from tests.support.asking import ask_all, in_ledger, question, set_prices
-from tests.support.server import MODELS, error
+from tests.support.protocols import responses
+from tests.support.server import MODELS, Answer, Raw, error
 
 OPENAI = MODELS["responses"]
 ALL = pytest.mark.parametrize("model", [MODELS[name] for name in ("anthropic", "responses", "google")])
@@ -80,16 +80,12 @@ def test_a_batch_that_stays_unreadable_ends_the_loop(serve, monkeypatch):
     assert ask_all(REQUESTS, batch=True)[1].state == "incomplete"
 
 
-def test_a_billed_entry_that_gives_no_reply_counts_at_half_price(serve, monkeypatch):
-    def read(self, *arguments):
-        raise Failure("passing", "garbled", usage=usage)
-
-    server = serve()
+def test_a_billed_entry_that_gives_no_reply_counts_at_half_price(serve):
+    failed = responses(Answer(output_tokens=10_000), "x") | {"status": "failed", "output": []}
+    server = serve(lambda call: Raw(failed | {"error": {"code": "server_error", "message": "Oops."}}))
     set_prices(OPENAI)
-    usage = ask_all([question(OPENAI)])[0][0].usage
-    monkeypatch.setattr(Sdk, "read", read)
-    until_not_waiting(server, REQUESTS[:1])
-    assert in_ledger("SELECT cost FROM spend WHERE kind = 'failed'") == [(pytest.approx(usage.cost / 2),)] * 3
+    assert until_not_waiting(server, REQUESTS[:1]).cost == pytest.approx(0.05)
+    assert in_ledger("SELECT kind, cost FROM spend") == [("failed", pytest.approx(0.05))] * 3
 
 
 def test_a_batch_started_during_a_live_run_buys_nothing_twice(serve):

@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 from tamperlab.models.request import Reply, Usage
-from tamperlab.models.transports import files
-from tamperlab.models.transports.base import Failure
+from tamperlab.models.transports.base import Failure, Transport
 from tests.support.asking import ask_all, ask_one, in_ledger, question, set_prices
+from tests.support.protocols import chat
 from tests.support.scripted import ScriptedTransport, scripted
 from tests.support.server import Answer, error
 
 OWN = "openai-chat:mine"
+DEEPSEEK = "deepseek:deepseek-v4-pro"
 
 
 def questions(model, count=20):
@@ -57,15 +58,12 @@ def test_an_attempt_that_is_not_billed_is_not_counted():
     assert (spending.failed_attempts, in_ledger("SELECT * FROM spend")) == (0, [])
 
 
-def test_a_failed_entry_in_a_reply_file_is_counted_once(monkeypatch):
-    def read(body, request):
-        raise Failure("passing", "garbled", usage=Usage(input_tokens=1, output_tokens=10_000))
-
-    monkeypatch.setattr(files, "read_completion", read)
+def test_a_failed_entry_in_a_reply_file_is_counted_once():
     set_prices("files:x")
     ask_one(question("files:x"))
     key = json.loads(Path("out/files/x/requests.jsonl").read_bytes())["custom_id"]
-    record = {"custom_id": key, "response": {"status_code": 200, "body": {}}}
+    body = chat(Answer("", "error", output_tokens=10_000), "x")
+    record = {"custom_id": key, "response": {"status_code": 200, "body": body}}
     Path("out/files/x/replies.jsonl").write_text(json.dumps(record), encoding="utf-8")
     assert [ask_all([question("files:x")])[1].cost for _ in range(2)] == [pytest.approx(0.1), 0]
     assert in_ledger("SELECT kind, cost FROM spend") == [("failed", pytest.approx(0.1))]
@@ -124,3 +122,28 @@ def test_where_no_limit_bounds_a_call_the_cap_goes_by_what_was_seen(
         _, spending = ask_all(questions(model), max_cost=1, max_tokens=1000, concurrency=concurrency)
     assert spending.cost == pytest.approx(0.66)
     assert caplog.text.count("longest reply seen") == 1
+
+
+def test_an_own_server_that_ignores_the_limit_is_found_out_by_one_call(serve, caplog):
+    serve(lambda call: Answer("fine", output_tokens=60_000))
+    set_prices(OWN)
+    assert ask_all(questions(OWN), max_cost=3)[1].cost <= 3
+    assert "longest reply seen" in caplog.text
+
+
+def test_levels_of_effort_that_a_model_cannot_tell_apart_are_bought_once(serve, caplog):
+    server = serve()
+    requests = [question(DEEPSEEK, effort=effort) for effort in ("medium", "high", "xhigh")]
+    replies, _ = ask_all(requests, base_url=server.url)
+    assert ([reply.effort for reply in replies], len(server.calls)) == (["high"] * 3, 1)
+    assert "does not take --effort medium" in caplog.text
+
+
+def test_a_reply_stored_under_the_effort_as_it_was_asked_for_is_still_found(serve, monkeypatch):
+    server = serve()
+    with monkeypatch.context() as released:
+        released.setattr(Transport, "in_force", lambda self, request: request)
+        ask_one(question(DEEPSEEK, effort="medium"), base_url=server.url)
+    in_ledger("UPDATE replies SET reply = json_set(reply, '$.effort', 'medium')")
+    reply = ask_one(question(DEEPSEEK, effort="medium"), base_url=server.url)
+    assert (reply.effort, len(server.calls)) == ("high", 1)

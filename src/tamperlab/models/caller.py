@@ -92,6 +92,13 @@ class Caller:
     def cost(self, inputs: int, outputs: int) -> float | None:
         return 0.0 if self.transport.free else price(self.spec, inputs, outputs)
 
+    def keyed(self, asked: Request) -> tuple[str, Request]:
+        """The one request for all that the model cannot tell apart, unless this one was bought as it is."""
+        key, request = asked.key(self.weights), self.transport.in_force(asked)
+        if request == asked or self.awaits(key) or self.stored(key, asked):
+            return key, asked
+        return request.key(self.weights), request
+
     def stored(self, key: str, request: Request) -> Reply | None:
         """The ledger's reply to the request, to the request as the cap limits it, or within a lower limit."""
         if reply := self.ledger.get(key) or self.recall.find(request):

@@ -55,11 +55,12 @@ class Ceiling:
         return self._cost(inputs, outputs)
 
     def admission(self) -> AbstractAsyncContextManager[None]:
-        """Where nothing bounds a call, one goes alone, and each reply makes room for one more in flight."""
-        if self.bounded or not self._capped:
-            return nullcontext()
-        self._warn()
-        return self._ramp
+        """Where a limit may not hold, one call goes alone, and each reply makes room for one more."""
+        if not self.bounded:
+            self._warn()
+        row = self._transport.spec.row
+        doubtful = not self.bounded or (row and row.self_hosted)
+        return self._ramp if self._capped and doubtful and self._cost(0, CAPPED_OUTPUT) else nullcontext()
 
     def saw(self, sent: Request, usage: Usage) -> None:
         self._longest = max(self._longest, usage.output_tokens or 0)

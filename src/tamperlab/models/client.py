@@ -71,8 +71,8 @@ class Client:
             # A run that the ledger answers would otherwise never let the loop see Ctrl-C.
             await asyncio.sleep(0)
         caller = self._caller(request.model)
-        request = self.prepare(request)
-        key = request.key(caller.weights)
+        asked = self.prepare(request)
+        key, request = caller.keyed(asked)
         while twin := self._in_flight.get(key):
             await twin.wait()
         if key in self._suspended and not self._ledger.has(key):
@@ -91,9 +91,11 @@ class Client:
         self.spending.answered.add(reply.usage)
         if reply.status == "truncated":
             self._warn(f"{request.model} ran out of tokens before it finished a reply. Raise --max-tokens.")
-        if request.effort and reply.effort != request.effort and reply.status != "declined":
+        if (level := caller.transport.effort_in_force(reply.effort)) != reply.effort:
+            reply = reply.model_copy(update={"effort": level})
+        if asked.effort and reply.effort != asked.effort and reply.status != "declined":
             sent = f"it was sent as {reply.effort!r}" if reply.effort else "none was sent"
-            self._warn(f"{request.model} does not take --effort {request.effort}: {sent}.")
+            self._warn(f"{request.model} does not take --effort {asked.effort}: {sent}.")
         return reply
 
     def _worth_repeating(self, caller: Caller, key: str, request: Request, stored: Reply) -> bool:

@@ -40,7 +40,7 @@ def run_workflow(
     names = [model for model in dict.fromkeys(models) if not model.startswith("baseline:")]
     transports = [_open(model, names, options, config) for model in names]
     try:
-        return run_coroutine(_run(workflow, transports, options, config, Path(folder)))
+        return run_coroutine(_run(workflow, transports, options, config, Path(folder).expanduser()))
     except sqlite3.Error as error:
         raise _unusable(error) from error
 
