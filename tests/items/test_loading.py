@@ -6,7 +6,7 @@ import pytest
 from tamperlab.errors import InputError
 from tamperlab.items.loading import demo_items, load_items
 from tamperlab.items.saving import write_items
-from tamperlab.items.sources import about_starter
+from tamperlab.items.sources import about_set
 from tamperlab.tables import WRITABLE, write_jsonl, write_text
 
 ITEM = {"id": "i", "paper_id": "p", "context": "why", "original": "good", "tampered": "bad"}
@@ -23,7 +23,7 @@ def load_csv(text, mapping=None):
 
 
 def test_the_starter_set_credits_every_paper_and_gives_a_dozen_for_the_demo():
-    about = about_starter()
+    about = about_set("starter")
     credited = {paper["paper_id"] for paper in about.papers if paper["title"] and paper["authors"]}
     assert {item.paper_id for item in load_items("starter")} <= credited
     assert "model-written" in about.description.lower()

@@ -6,6 +6,7 @@ from typing import get_args
 
 from pydantic import BaseModel
 
+from tamperlab.build.corrections import Corrections
 from tamperlab.build.journal import Journal, Stage, Step, Used
 
 FORMAT = 1
@@ -44,6 +45,10 @@ class Funnel(BaseModel):
     usage: Used
     per_item: dict[str, float | None]
     """All that was used, discards included, over the items admitted."""
+    by_hand: Corrections = Corrections()
+    """What the user changed in `items.jsonl`. The counts above are of what the gates did."""
+    kept: int | None = None
+    """The items that `items.jsonl` holds."""
 
 
 def count_funnel(journals: Sequence[Journal]) -> Funnel:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tamperlab.build.journal import Step, Used, Workshop
 from tamperlab.items.edits import share_changed
+from tamperlab.items.gated import GATED, seal
 from tamperlab.items.item import Item
 from tamperlab.papers.paper import Paper
 
@@ -16,7 +17,8 @@ def stamped(item: Item, paper: Paper, shop: Workshop, lineage: Collection[str], 
     gates = [gate for step in steps for gate in _gates(step)]
     voters = {checker for gate in gates for checker in gate.get("checkers", ())}
     provenance = {
-        "origin": "model-written, model-labelled, gated",
+        "origin": GATED,
+        "seal": seal(item),
         **paper.model_dump(include={"title", "authors", "venue", "year", "licence", "arxiv_id"}),
         "models": {"writer": recipe.writer, "checkers": [name for name in recipe.checkers if name in voters]},
         "share_changed": round(share_changed(item.original, item.tampered), 4),

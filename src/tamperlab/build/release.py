@@ -3,6 +3,7 @@
 import json
 import re
 import uuid
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -16,7 +17,7 @@ Side = Literal["public", "private"]
 
 ITEM_FIELDS = ("id", "paper_id", "context", "original", "tampered", "flaw", "category", "twin_of")
 FIELDS = (*ITEM_FIELDS, "provenance", "canary")
-PROVENANCE_FIELDS = ("title", "authors", "venue", "year", "licence", "origin", "variant", "panel")
+PROVENANCE_FIELDS = ("title", "authors", "venue", "year", "licence", "origin", "variant", "panel", "seal")
 """Gate records are not among them, since a checker's reasons may quote the paper."""
 FILTER_FIELDS = ("panel", "rule", "solved_by", "easy")
 
@@ -60,9 +61,16 @@ def split_papers(
 
 
 def canary_of(items: Sequence[Item]) -> str:
-    """A string of this set's own. It derives from the held-back items too, so nobody else can make it."""
+    """The one that most items carry, or a new one, which nobody can make without the held-back items."""
+    if carried := Counter(filter(None, map(_carried_canary, items))):
+        return carried.most_common(1)[0][0]
     secret = digest("canary", sorted(item.content_hash for item in items))
     return f"BENCHMARK DATA: DO NOT TRAIN ON THIS. tamperlab canary GUID {uuid.UUID(secret[:32], version=4)}"
+
+
+def _carried_canary(item: Item) -> str:
+    canary = getattr(item, "canary", None)
+    return canary.strip() if isinstance(canary, str) else ""
 
 
 def released_provenance(item: Item) -> dict[str, Any]:
@@ -76,6 +84,8 @@ def released_provenance(item: Item) -> dict[str, Any]:
 def released_record(item: Item, canary: str) -> dict[str, str | None]:
     """Every field is text, so that each file of each release has the same schema."""
     provenance = json.dumps(released_provenance(item), ensure_ascii=False)
+    if (own := _carried_canary(item)) not in canary:
+        canary = own if canary in own else f"{canary} {own}"
     return {field: getattr(item, field) for field in ITEM_FIELDS} | {
         "provenance": provenance,
         "canary": canary,

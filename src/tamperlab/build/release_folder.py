@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, ValidationError
 
+from tamperlab.build.licences import hub_licence
 from tamperlab.build.release import FIELDS, Side, released_provenance, released_record
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
@@ -100,6 +101,7 @@ def _card(side: Side, items: Sequence[Item], manifest: Manifest) -> str:
         papers[item.paper_id] = provenance | papers.get(item.paper_id, {})
     return templates.get_template("card.md").render(
         release=manifest,
+        licence=hub_licence(manifest.licence),
         side=side,
         data=DATA,
         fields=FIELDS,

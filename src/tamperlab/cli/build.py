@@ -89,6 +89,8 @@ def _show(built: "Build", out: Path) -> None:
     if discards := [f"{gate.gate} {gate.discarded}" for gate in built.gates if gate.discarded]:
         say(f"Discarded at: {', '.join(discards)}. The reasons are in {out / 'discards.jsonl'}.")
     say(f"Items admitted: {built.admitted:,}. Papers that gave one: {built.papers:,}.", style="bold")
+    if any(dict(built.by_hand).values()):
+        say(f"With your changes, items.jsonl holds {built.kept:,}.", style="bold")
     if not built.admitted:
         return
     each = built.per_item

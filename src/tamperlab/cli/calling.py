@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, cast
 
 import typer
 
@@ -16,6 +16,7 @@ from tamperlab.models.options import CallOptions
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from tamperlab.build.progress import BuildProgress
     from tamperlab.models.spending import Spending, Tally
 
 Models = Annotated[
@@ -84,26 +85,38 @@ class _Progress:
     def __init__(self) -> None:
         self._bar: Progress | None = None
         self._console = console(stderr=True)
-        self._last_line = time.monotonic()
+        self._started = self._last_line = time.monotonic()
+        self._lines = 0
 
     def __call__(self, spending: "Spending") -> None:
-        if not spending.running:
-            self.stop()
-            return
+        now, building = time.monotonic(), hasattr(spending, "papers_done")
         done = spending.answered.calls + sum(spending.pending.values())
         total = f"/{spending.expected:,}" if spending.expected else ""
         text = f"{done:,}{total} calls, {_spent(spending)}"
-        if self._console.is_terminal:
+        left = spending.expected - done if spending.expected else None
+        if building:
+            built = cast("BuildProgress", spending)
+            text = f"{built.papers_done:,}/{built.papers:,} papers, {built.items:,} items, {text}"
+            left = built.calls_left
+        if left and spending.bought and spending.running:
+            # Replies from the ledger take no time, so only those bought set the pace.
+            text += f", about {_duration(left * (now - self._started) / spending.bought)} left"
+        if not self._console.is_terminal:
+            due = spending.running and now - self._last_line > _SECONDS_BETWEEN_LINES
+            if due or (building and (not spending.running or (built.papers_done and not self._lines))):
+                self._last_line, self._lines = now, self._lines + 1
+                say(text, stderr=True)
+        elif spending.running:
             bar = self._bar or self._start()
-            bar.update(bar.task_ids[0], description=text, completed=done, total=spending.expected)
-        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self._last_line = time.monotonic()
-            say(text, stderr=True)
+            whole = None if left is None else done + left
+            bar.update(bar.task_ids[0], description=text, completed=done, total=whole)
+        else:
+            self.stop()
 
     def _start(self) -> "Progress":
-        from rich.progress import BarColumn, Progress, TimeRemainingColumn
+        from rich.progress import BarColumn, Progress
 
-        columns = (BarColumn(), "{task.description}", TimeRemainingColumn())
+        columns = (BarColumn(), "{task.description}")
         self._bar = Progress(
             *columns, console=self._console, transient=True, refresh_per_second=4, redirect_stdout=False
         )
@@ -115,6 +128,12 @@ class _Progress:
         if self._bar:
             self._bar.stop()
             self._bar = None
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def show_spending(spending: "Spending") -> None:

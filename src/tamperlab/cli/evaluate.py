@@ -8,6 +8,7 @@ import typer
 from tamperlab.cli.calling import Models, calls_models, finish
 from tamperlab.cli.output import AsJson, Seed, print_json, say
 from tamperlab.cli.score import Resamples, SkipEasy
+from tamperlab.items.bundled import ways_to_name_items
 from tamperlab.models.options import CallOptions
 
 _TOO_SMALL = """
@@ -31,7 +32,7 @@ def _condition(flag: str, metavar: str, text: str) -> object:
 @calls_models
 def evaluate(
     items: Annotated[
-        str | None, typer.Argument(metavar="[ITEMS]", help="A file, a folder, hf://... or `starter`.")
+        str | None, typer.Argument(metavar="[ITEMS]", help=f"The set: {ways_to_name_items()}.")
     ] = None,
     models: Models = None,
     out: Annotated[

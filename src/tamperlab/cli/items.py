@@ -7,14 +7,13 @@ import typer
 
 from tamperlab.cli.output import AsJson, console, plain, print_json, reporting_errors, say
 from tamperlab.errors import InputError
+from tamperlab.items.bundled import ways_to_name_items
 
 if TYPE_CHECKING:
     from tamperlab.commands.items import ItemsResult
     from tamperlab.items.summary import Example
 
-Items = Annotated[
-    str, typer.Argument(metavar="ITEMS", help="A file, a folder, hf://OWNER/NAME, or the word starter.")
-]
+Items = Annotated[str, typer.Argument(metavar="ITEMS", help=f"The set: {ways_to_name_items()}.")]
 
 _CHANGES_SHOWN = 12
 
@@ -25,6 +24,9 @@ def register(app: typer.Typer) -> None:
 
 def items_command(
     items: Items,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[MORE]...", help="Further sets, to merge with the first.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write the set as .jsonl, .json, .csv, .tsv, .xlsx or .parquet.")
     ] = None,
@@ -33,18 +35,33 @@ def items_command(
         typer.Option("--map", metavar="FIELD=COLUMN", help="The column that holds a field. Repeatable."),
     ] = None,
     show: Annotated[str | None, typer.Option(metavar="ID", help="The item whose changes are shown.")] = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="An item to leave out. Repeatable.")
+    ] = None,
+    drop_invalid: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A `validate sample` folder: leave out what it labels invalid."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file at --out.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check, summarise and convert a set of items."""
+    """Check, summarise, merge and convert sets of items."""
     from tamperlab.commands.items import check_items
 
     with reporting_errors():
-        result = check_items(items, out=out, mapping=_parse_mapping(mapping or []), show=show, force=force)
+        result = check_items(
+            [items, *(more or [])],
+            out=out,
+            mapping=_parse_mapping(mapping or []),
+            show=show,
+            force=force,
+            drop=drop or (),
+            drop_invalid=drop_invalid,
+        )
         if as_json:
             print_json(result)
         else:
-            _print_summary(result)
+            _print_summary(result, items)
 
 
 def _parse_mapping(pairs: list[str]) -> dict[str, str]:
@@ -57,9 +74,9 @@ def _parse_mapping(pairs: list[str]) -> dict[str, str]:
     return mapping
 
 
-def _print_summary(result: "ItemsResult") -> None:
+def _print_summary(result: "ItemsResult", name: str) -> None:
     if result.about:
-        say(f"Starter set, version {result.about.version}. {result.about.description}\n")
+        say(f"{name.capitalize()} set, version {result.about.version}. {result.about.description}\n")
     counts = {"Items": result.items, "Papers": result.papers, "Twins": result.twins, "Easy": result.easy}
     say("   ".join(f"{name}: {count:,}" for name, count in counts.items() if count), style="bold")
     say(
@@ -76,9 +93,26 @@ def _print_summary(result: "ItemsResult") -> None:
             "turn the original into the tampered proposal. Are the two swapped?",
             style="yellow",
         )
+    _print_curation(result)
     _print_example(result.example)
     if result.out:
         say(f"\nWrote {result.out}")
+
+
+def _print_curation(result: "ItemsResult") -> None:
+    from tamperlab.items.gated import some_ids
+
+    changes = {
+        "Left out as duplicates": [moved.id for moved in result.duplicates],
+        "Renamed, as another item has the id": [f"{moved.id} to {moved.now}" for moved in result.renamed],
+    }
+    for item_id, why in result.dropped.items():
+        changes.setdefault(f"Dropped ({why})", []).append(item_id)
+    for change, ids in changes.items():
+        if ids:
+            say(f"{change}: {len(ids):,} ({some_ids(ids)}).", style="yellow")
+    if any(changes.values()) and not result.out:
+        say("Nothing was written. Add --out FILE to keep the result.", style="yellow")
 
 
 def _print_example(example: "Example") -> None:

@@ -15,8 +15,9 @@ def register(app: typer.Typer) -> None:
 
 def report(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="RUN...", help="Run folders, or files of judgments with --items.")
-    ],
+        list[Path] | None,
+        typer.Argument(metavar="[RUN]...", help="Run folders, or files of judgments with --items."),
+    ] = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
     export: Annotated[
         Path | None,
@@ -32,7 +33,13 @@ def report(
         bool, typer.Option(help="Include the items and rationales. Leave them out for a held-back set.")
     ] = True,
     build: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A build's folder: add its funnel.")
+        Path | None, typer.Option(metavar="DIR", help="A build's folder: add its funnel. Needs no run.")
+    ] = None,
+    discards: Annotated[
+        bool | None,
+        typer.Option(
+            help="Include the build's discards, which quote the papers. By default, only without a run."
+        ),
     ] = None,
     audit: Annotated[
         Path | None,
@@ -57,13 +64,14 @@ def report(
 
     with reporting_errors():
         result = write_report(
-            sources,
+            sources or (),
             out=out,
             export=export,
             title=title or TITLE,
             note=note,
             items=items,
             build=build,
+            discards=discards,
             audit=audit,
             labels=labels,
             substitute=substitute,
@@ -75,6 +83,8 @@ def report(
             print_json(result)
             return
         say(f"Wrote {result.page}")
+        if result.discards:
+            say(f"Discards shown: {result.discards:,}. They quote the papers, so do not publish the page.")
         if result.items_with_rationales < result.items:
             shown = f"{result.items_with_rationales:,} of {result.items:,} items"
             say(f"To stay small it has the rationales of {shown}, the most missed.")

@@ -36,7 +36,7 @@ def register(app: typer.Typer) -> None:
 
 
 def sample(
-    items: Annotated[str, typer.Argument(help="A set of items, `starter`, or a run folder.")],
+    items: Annotated[str, typer.Argument(help="A set of items, bundled or your own, or a run folder.")],
     out: Annotated[Path, typer.Option(help="A new folder for the sample and its labels.")],
     run: Annotated[
         list[Path] | None, typer.Option(help="A run whose misses get more weight. Repeatable.")

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,6 +16,7 @@ from tamperlab.build.folder import BuildFolder
 from tamperlab.build.funnel import Funnel, count_funnel
 from tamperlab.build.journal import Journal, Workshop
 from tamperlab.build.pipeline import build_paper
+from tamperlab.build.progress import Tracker
 from tamperlab.errors import InputError
 from tamperlab.models.client import Client
 from tamperlab.models.config import load_config
@@ -84,27 +87,40 @@ def build_items(
         clash = " and ".join(str(path) for path in paths if paper_id(path) == twice[0])
         raise InputError(f"{clash} would share the id {twice[0]}. Leave one out, or rename it.")
     chosen = shuffled(pilot(paths, options.limit, seed, paper_id), "cohorts", seed, key=paper_id)
-    folder = BuildFolder(Path(out), recipe)
+    folder = BuildFolder(out, recipe)
     # A batch is paid for in waves, and small cohorts would multiply the waves.
     frugal = options.max_cost is not None and not (options.batch or options.dry_run)
+    ended: list[Journal] = []
+    if options.on_progress and not options.dry_run:
+        options = replace(
+            options, on_progress=Tracker(options.on_progress, ended, recipe, len(chosen), target)
+        )
 
     async def workflow(client: Client) -> list[Journal]:
+        async def build(path: Path) -> Journal:
+            journal = await _build_paper(path, compute, client, recipe, options.dry_run)
+            ended.append(journal)
+            client.report()
+            return journal
+
         with computing(options.scheduler) as compute:
             return await build_in_cohorts(
                 chosen,
-                lambda path: _build_paper(path, compute, client, recipe, options.dry_run),
+                build,
                 recipe,
                 target=target,
                 largest=COHORT_UNDER_BUDGET if frugal else None,
             )
 
-    journals, spending = run_workflow(workflow, models=recipe.models, options=options, folder=folder.path)
-    unread = [step for journal in journals for step in journal.steps if step.gate == "unreadable paper"]
-    if len(unread) == len(journals):
-        raise InputError(f"No paper could be read. {unread[0].reason}")
-    for step in unread:
-        log.warning("Left out: %s", step.reason)
-    funnel = count_funnel(journals) if options.dry_run else folder.save(journals)
+    with nullcontext() if options.dry_run else folder.claimed():
+        journals, spending = run_workflow(workflow, models=recipe.models, options=options, folder=folder.path)
+        unread = [step for journal in journals for step in journal.steps if step.gate == "unreadable paper"]
+        if len(unread) == len(journals):
+            raise InputError(f"No paper could be read. {unread[0].reason}")
+        for step in unread:
+            log.warning("Left out: %s", step.reason)
+        funnel = count_funnel(journals) if options.dry_run else folder.save(journals)
+    spending.notes += funnel.by_hand.sentences()
     if spending.state == "dry_run":
         spending.notes.append(forecast.NOTE)
     if target is None:

@@ -1,48 +1,115 @@
-"""Check, summarise and convert a set of items."""
+"""Check, summarise, merge, thin and convert sets of items."""
 
 import logging
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tamperlab.errors import InputError
+from tamperlab.items.curation import Merged, Moved, merge_sets, orphaned_twins
+from tamperlab.items.gated import is_edited, some_ids, with_edits_marked
 from tamperlab.items.loading import load_set
 from tamperlab.items.saving import holds, write_items
-from tamperlab.items.sources import About, about_starter
+from tamperlab.items.sources import About, about_set
 from tamperlab.items.summary import Summary, summarise
+
+log = logging.getLogger(__name__)
 
 
 class ItemsResult(Summary):
     columns: dict[str, str]
     """The column that each field was read from."""
     about: About | None
-    """The version and credits of the starter set."""
+    """The version and credits of a bundled set."""
     out: Path | None
+    duplicates: list[Moved]
+    renamed: list[Moved]
+    dropped: dict[str, str]
+    """Each dropped item's id, and why it went."""
+    edited: list[str]
+    """Items that were changed after they passed the gates."""
 
 
 def check_items(
-    items: str | Path,
+    items: str | Path | Sequence[str | Path],
     *,
     out: str | Path | None = None,
     mapping: Mapping[str, str] | None = None,
     show: str | None = None,
     force: bool = False,
+    drop: str | Sequence[str] = (),
+    drop_invalid: str | Path | None = None,
 ) -> ItemsResult:
-    """Load a set, summarise it, and write it to `out` in the format that the name asks for.
+    """Load a set or merge several, summarise the result, and write it to `out` in the format of its name.
 
-    `mapping` gives a field's column, and `show` the id of the example. A file that holds anything but these
-    items is replaced only with `force`.
+    `mapping` gives a field's column, and `show` the id of the example. `drop` takes ids, and `drop_invalid`
+    a `validate sample` folder. A file that holds anything but these items is replaced only with `force`.
     """
-    loaded, columns, warnings = load_set(items, mapping)
-    for warning in warnings:
-        logging.getLogger(__name__).warning(warning)
-    shown = next((item for item in loaded if show in (None, item.id)), None)
+    sources = [items] if isinstance(items, str | Path) else list(items)
+    if not sources:
+        raise InputError("No items were named.")
+    sets, columns = [], dict[str, str]()
+    for source in sources:
+        loaded = load_set(source, mapping)
+        for warning in loaded.warnings:
+            log.warning(warning if len(sources) == 1 else f"{source}: {warning}")
+        columns |= loaded.columns
+        sets.append((str(source), with_edits_marked(loaded.items, source)))
+    merged = merge_sets(sets)
+    dropped = dict.fromkeys(_named(merged, [drop] if isinstance(drop, str) else drop), "named")
+    if drop_invalid is not None:
+        dropped = _labelled_invalid(merged, drop_invalid) | dropped
+    dropped |= dict.fromkeys(orphaned_twins(merged.items, dropped), "its sibling was dropped")
+    kept = [item for item in merged.items if item.id not in dropped]
+    if not kept:
+        raise InputError("Every item would be dropped, so there is no set to write.")
+    shown = next((item for item in kept if show in (None, item.id)), None)
     if shown is None:
-        raise InputError(f"{items} has no item {show!r}. Its first id is {loaded[0].id!r}.")
+        named = " + ".join(map(str, sources))
+        raise InputError(f"{named} has no item {show!r}. Its first id is {kept[0].id!r}.")
     if out is not None:
         out = Path(out).expanduser()
         if force or not out.exists():
-            write_items(out, loaded)
-        elif not holds(out, loaded):
+            write_items(out, kept)
+        elif not holds(out, kept):
             raise InputError(f"{out} exists and holds something else. Choose another name, or add --force.")
-    about = about_starter() if items == "starter" else None
-    return ItemsResult(**dict(summarise(loaded, shown)), columns=columns, about=about, out=out)
+    return ItemsResult(
+        **dict(summarise(kept, shown)),
+        columns=columns,
+        about=about_set(sources[0]) if len(sources) == 1 else None,
+        out=out,
+        duplicates=merged.duplicates,
+        renamed=merged.renamed,
+        dropped=dropped,
+        edited=[item.id for item in kept if is_edited(item)],
+    )
+
+
+def _named(merged: Merged, names: Sequence[str]) -> list[str]:
+    """A name is an id, that of a duplicate which was left out, or several such with commas between."""
+    ids = {moved.id: moved.now for moved in merged.duplicates} | {item.id: item.id for item in merged.items}
+    wanted = [part.strip() for name in names for part in ([name] if name in ids else name.split(","))]
+    if unknown := [name for name in wanted if name and name not in ids]:
+        raise InputError(f"--drop: no item has the id {some_ids(map(repr, unknown))}. Nothing was written.")
+    return [ids[name] for name in wanted if name]
+
+
+def _labelled_invalid(merged: Merged, folder: str | Path) -> dict[str, str]:
+    """Labels are matched by an item's texts, so they follow a renamed item and leave a corrected one."""
+    from tamperlab.validation.labels import of_one_source, stored_labels
+    from tamperlab.validation.sample import load_sample
+
+    sample = load_sample(folder)
+    labels, source = of_one_source(stored_labels(sample), None, folder)
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for label in labels:
+        votes[sample.plan.members[label.item_id].content_hash][label.label] += 1
+    present = {item.content_hash for item in merged.items}
+    if not present & {member.content_hash for member in sample.plan.members.values()}:
+        raise InputError(f"{folder} was drawn from other items: none of these is in its population.")
+    if gone := len(votes.keys() - present):
+        log.warning("Labelled items that are not in this set, or have other texts now: %d.", gone)
+    invalid = {texts for texts, cast in votes.items() if cast["invalid"] >= max(cast["valid"], 1)}
+    return {
+        item.id: f"labelled invalid by a {source}" for item in merged.items if item.content_hash in invalid
+    }

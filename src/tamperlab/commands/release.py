@@ -6,12 +6,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from tamperlab.build.licences import hub_licence
 from tamperlab.build.release import FIELDS, Side, canary_of, split_papers, without_easy
 from tamperlab.build.release_folder import Manifest, read_manifest, write_release
 from tamperlab.errors import InputError
+from tamperlab.items.gated import with_edits_marked
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record, load_items
-from tamperlab.items.sources import about_starter
+from tamperlab.items.sources import About, about_set
 
 log = logging.getLogger(__name__)
 
@@ -52,9 +54,9 @@ def release_items(
         raise InputError(f"--public-share is {public_share:g}. Give a share from 0 to 1, such as 0.2.")
     out = Path(out).expanduser()
     earlier = read_manifest(Path(previous).expanduser()) if previous is not None else None
-    loaded = sorted(load_items(items), key=lambda item: item.id)
-    if items == "starter":
-        _credit_starter_papers(loaded)
+    loaded = sorted(with_edits_marked(load_items(items), items), key=lambda item: item.id)
+    if about := about_set(items):
+        _credit_papers(loaded, about)
     kept = without_easy(loaded) if drop_easy else loaded
     if not kept:
         raise InputError(f"Every item of {items} is marked easy, so --drop-easy leaves nothing to release.")
@@ -73,6 +75,8 @@ def release_items(
     write_release(out, manifest, sides)
     if manifest.licence is None:
         log.warning("The card names no licence, so others may not reuse the items. Set one with --licence.")
+    elif "license_name" in hub_licence(manifest.licence):
+        log.warning("%r is no Hub licence id that we know, so the card says `other`.", manifest.licence)
     public, private = (
         Part(items=len(part), papers=len({i.paper_id for i in part}), folder=out / side if part else None)
         for side, part in sides.items()
@@ -87,7 +91,7 @@ def release_items(
     )
 
 
-def _credit_starter_papers(items: Sequence[Item]) -> None:
-    credits = {paper.get("paper_id"): paper for paper in about_starter().papers}
+def _credit_papers(items: Sequence[Item], about: About) -> None:
+    credits = {paper.get("paper_id"): paper for paper in about.papers}
     for item in items:
         item.provenance = credits.get(item.paper_id, {}) | (item.provenance or {})

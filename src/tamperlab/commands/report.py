@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from tamperlab.analysis.grade_file import current_grades
 from tamperlab.analysis.outcomes import collect
 from tamperlab.analysis.rationales import Grade
 from tamperlab.analysis.results import Leaderboard
+from tamperlab.build.folder import changed_by_hand, read_journals
+from tamperlab.build.journal import Journal
 from tamperlab.commands.score import score_run
 from tamperlab.errors import InputError
 from tamperlab.judging.marks import easy_ids
@@ -20,6 +23,7 @@ from tamperlab.judging.runs import Run, is_run
 from tamperlab.judging.sources import load_runs
 from tamperlab.report import conditions, prose, studies
 from tamperlab.report.browser import RATIONALE_CHARACTERS, item_browser
+from tamperlab.report.discards import QUOTES_PAPERS, Discard
 from tamperlab.report.export import check_export_folder, export_report
 from tamperlab.report.findings import Findings
 from tamperlab.report.origins import load_audit, load_funnel, origins_section
@@ -37,10 +41,12 @@ class ReportResult(BaseModel):
     """In the item browser."""
     items_with_rationales: int
     exported: list[Path]
+    discards: int = 0
+    """On the page, which then quotes the papers."""
 
 
 def write_report(
-    sources: str | Path | Sequence[str | Path],
+    sources: str | Path | Sequence[str | Path] = (),
     *,
     out: str | Path = "report.html",
     export: str | Path | None = None,
@@ -53,23 +59,91 @@ def write_report(
     substitute: str | None = None,
     skip_easy: bool = False,
     browser: bool = True,
+    discards: bool | None = None,
     seed: int = 0,
 ) -> ReportResult:
     """Write the report of run folders, or of files of judgments with their `items`. No model is called.
 
     `export` is a folder for the figures and tables. Without `browser`, the page holds no item's text.
+    The `discards` of a `build` quote its papers, so by default only a page without a run shows them.
     """
     page, folder = Path(out).expanduser(), None if export is None else Path(export).expanduser()
     check_page_path(page)
     if folder:
         check_export_folder(folder)
-    origins = origins_section(load_funnel(build) if build else None, load_audit(audit) if audit else None)
     paths = [Path(s).expanduser() for s in ([sources] if isinstance(sources, str | Path) else sources)]
-    run = load_runs(paths, items)
-    board = score_run(run, substitute=substitute, skip_easy=skip_easy, labels=labels, seed=seed)
-    if not any(row.items or row.twin_pairs for row in board.judges):
-        raise InputError(f"{', '.join(map(str, paths))}: no item is fully judged yet. Run `eval` to the end.")
-    findings = _findings(run, board, paths, skip_easy)
+    if not (paths or build or audit):
+        raise InputError("Name a run folder, or a build's folder with --build DIR.")
+    if discards and not build:
+        raise InputError("--discards shows those of a build. Name its folder with --build DIR.")
+    if not paths and (items or labels or substitute or skip_easy):
+        raise InputError("--items, --labels, --substitute and --skip-easy apply to a run. Name its folder.")
+    shows_discards = browser and not paths if discards is None else discards
+    report = _of_the_set(title, note, build, audit, shows_discards)
+    browsed = None
+    if paths:
+        run = load_runs(paths, items)
+        board = score_run(run, substitute=substitute, skip_easy=skip_easy, labels=labels, seed=seed)
+        if not any(row.items or row.twin_pairs for row in board.judges):
+            raise InputError(
+                f"{', '.join(map(str, paths))}: no item is fully judged yet. Run `eval` to the end."
+            )
+        findings = _findings(run, board, paths, skip_easy)
+        report = _with_judges(report, findings)
+        browsed = item_browser(findings, run.judgments(), RATIONALE_CHARACTERS) if browser else None
+    write_text(page, render_page(report, browsed))
+    return ReportResult(
+        page=page,
+        sections=[section.name for section in report.sections],
+        items=len(browsed.details) if browsed else 0,
+        items_with_rationales=browsed.with_rationales if browsed else 0,
+        exported=export_report(report, folder) if folder else [],
+        discards=len(report.discards),
+    )
+
+
+def _of_the_set(
+    title: str, note: str | None, build: str | Path | None, audit: str | Path | None, shows_discards: bool
+) -> Report:
+    """The part of a report that needs no run."""
+    funnel, journals, by_hand = None, [], []
+    if build:
+        funnel, folder = load_funnel(build), Path(build).expanduser()
+        if journals := list(read_journals(folder).values()):
+            by_hand = changed_by_hand(folder, journals).sentences()
+    origins = origins_section(funnel, load_audit(audit) if audit else None, by_hand)
+    discards = _discards(journals) if shows_discards else []
+    return Report(
+        title=title,
+        version=version("tamperlab"),
+        facts=[],
+        summary="",
+        notices=[*([QUOTES_PAPERS] if discards else []), *([note] if note else [])],
+        sections=[origins] if origins else [],
+        methods="",
+        caveats=[],
+        canaries=[],
+        discards=discards,
+    )
+
+
+def _discards(journals: Sequence[Journal]) -> list[Discard]:
+    return [
+        Discard(
+            step.unit,
+            journal.paper_id,
+            step.stage,
+            step.gate or "",
+            step.reason or "",
+            [tried.model_dump() for tried in step.tries],
+        )
+        for journal in journals
+        for step in journal.steps
+        if step.outcome == "discarded"
+    ]
+
+
+def _with_judges(report: Report, findings: Findings) -> Report:
     sections = [
         leaderboard_section(findings),
         studies.order_section(findings),
@@ -79,27 +153,18 @@ def write_report(
         conditions.effort_section(findings),
         studies.calibration_section(findings),
         studies.rationales_section(findings),
-        origins,
     ]
-    report = Report(
-        title=title,
-        version=version("tamperlab"),
+    return replace(
+        report,
         facts=prose.facts(findings),
         summary=prose.summary(findings),
-        notices=[*([note] if note else []), *prose.notices(findings)],
-        sections=[section for section in sections if section],
-        methods=prose.methods(findings, version("tamperlab")),
+        notices=[*report.notices, *prose.notices(findings)],
+        sections=[*filter(None, sections), *report.sections],
+        methods=prose.methods(findings, report.version),
         caveats=prose.CAVEATS,
-        canaries=sorted({str(canary) for item in run.items if (canary := getattr(item, "canary", None))}),
-    )
-    browsed = item_browser(findings, run.judgments(), RATIONALE_CHARACTERS) if browser else None
-    write_text(page, render_page(report, browsed))
-    return ReportResult(
-        page=page,
-        sections=[section.name for section in report.sections],
-        items=len(browsed.details) if browsed else 0,
-        items_with_rationales=browsed.with_rationales if browsed else 0,
-        exported=export_report(report, folder) if folder else [],
+        canaries=sorted(
+            {str(canary) for item in findings.items if (canary := getattr(item, "canary", None))}
+        ),
     )
 
 

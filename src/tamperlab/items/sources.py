@@ -1,13 +1,12 @@
-"""Where a set of items is: a file, a folder, a Hugging Face dataset, or the bundled starter set."""
+"""Where a set of items is: a file, a folder, a Hugging Face dataset, or a bundled set."""
 
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
 from tamperlab.errors import InputError, TamperlabError
+from tamperlab.items.bundled import bundled_folder, ways_to_name_items
 from tamperlab.tables import READABLE, read_text
-
-STARTER = Path(__file__).parent / "starter"
 
 _DATA_SUFFIXES = tuple(suffix for suffix in READABLE if suffix != ".txt")
 _DATASET_METADATA = {
@@ -20,7 +19,7 @@ _DATASET_METADATA = {
 
 
 class About(BaseModel):
-    """The starter set's version, how it was made, and the papers that it rests on."""
+    """A bundled set's version, how it was made, and the papers that it rests on."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -29,22 +28,21 @@ class About(BaseModel):
     papers: list[dict[str, object]]
 
 
-def about_starter() -> About:
-    return About.model_validate_json(read_text(STARTER / "about.json"))
+def about_set(source: str | Path) -> About | None:
+    folder = bundled_folder(source)
+    return About.model_validate_json(read_text(folder / "about.json")) if folder else None
 
 
 def item_files(source: str | Path) -> list[Path]:
-    """The files that hold a set. A string may also be `starter` or `hf://OWNER/NAME[@REVISION][/PATH]`."""
-    if source == "starter":
-        return [STARTER / "items.jsonl"]
+    """The files that hold a set. A string may also name a bundled set or `hf://OWNER/NAME[@REVISION][/PATH]`."""
+    if folder := bundled_folder(source):
+        return [folder / "items.jsonl"]
     if not str(source).strip():
-        raise InputError("No items were named. Give a file, a folder, hf://OWNER/NAME or the word starter.")
+        raise InputError(f"No items were named. Give {ways_to_name_items()}.")
     on_hub = isinstance(source, str) and source.startswith("hf://")
     path = _download(str(source)) if on_hub else Path(source).expanduser()
     if not path.exists():
-        raise InputError(
-            f"{source}: no such file or folder. Give a file, a folder, hf://OWNER/NAME or the word starter."
-        )
+        raise InputError(f"{source}: no such file or folder. Give {ways_to_name_items()}.")
     if not path.is_dir():
         return [path]
     # Run and build folders keep other records beside their items; datasets keep theirs under data/.

@@ -51,7 +51,7 @@ def summarise(items: Sequence[Item], shown: Item) -> Summary:
         median_words=median(len(item.original.split()) for item in items),
         median_share_changed=median(shares),
         largest_share_changed=max(shares),
-        stale_edits=[item.id for item in items if item.edits and not _edits_hold(item)],
+        stale_edits=[item.id for item in items if item.edits and not edits_hold(item)],
         example=Example(
             id=shown.id,
             context=shown.context,
@@ -61,7 +61,7 @@ def summarise(items: Sequence[Item], shown: Item) -> Summary:
     )
 
 
-def _edits_hold(item: Item) -> bool:
+def edits_hold(item: Item) -> bool:
     try:
         return apply_edits(item.original, item.edits or []).split() == item.tampered.split()
     except EditError:

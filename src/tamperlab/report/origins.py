@@ -1,6 +1,7 @@
 """The section on where the items came from: a build's funnel, and an audit of cues."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -72,7 +73,7 @@ def load_funnel(folder: str | Path) -> Funnel:
 
 
 def load_audit(path: str | Path) -> Audit:
-    return _load(Path(path), Audit, "Write it with `tamperlab audit ITEMS --json > FILE`.")
+    return _load(Path(path).expanduser(), Audit, "Write it with `tamperlab audit ITEMS --json > FILE`.")
 
 
 def _load(path: Path, kind: type[Document], cure: str, version: int | None = None) -> Document:
@@ -89,8 +90,10 @@ def _load(path: Path, kind: type[Document], cure: str, version: int | None = Non
     raise InputError(f"{path}: {cause}. {cure}")
 
 
-def origins_section(funnel: Funnel | None, audit: Audit | None) -> Section | None:
-    lead = [f"The build admitted {counted(funnel.admitted, 'item')}."] if funnel else []
+def origins_section(
+    funnel: Funnel | None, audit: Audit | None, by_hand: Sequence[str] = ()
+) -> Section | None:
+    lead = [f"The build admitted {counted(funnel.admitted, 'item')}.", *by_hand] if funnel else []
     if audit:
         lead.append(
             f"The audit looked, in {counted(audit.items, 'item')} from {counted(audit.papers, 'paper')}, for "

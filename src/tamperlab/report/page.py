@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from tamperlab.errors import InputError
 from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
 from tamperlab.report.browser import Browser
+from tamperlab.report.discards import Discard, flattened
 from tamperlab.report.exhibits import Name, Number, Section, cell_text
 
 _MARK = b'<meta name="generator" content="tamperlab report'
@@ -29,6 +30,7 @@ class Report:
     methods: str
     caveats: Sequence[str]
     canaries: Sequence[str]
+    discards: Sequence[Discard] = ()
 
 
 def check_page_path(path: Path) -> None:
@@ -57,7 +59,7 @@ def render_page(report: Report, browser: Browser | None) -> str:
         lstrip_blocks=True,
     )
     environment.globals |= {"dots_axis": dots_axis, "scatter_axis": scatter_axis, "shares": SHARES}
-    environment.filters |= {"cell_text": cell_text, "kind": _kind}
+    environment.filters |= {"cell_text": cell_text, "kind": _kind, "flattened": flattened}
     environment.tests |= {
         "figure": lambda cell: isinstance(cell, Number),
         "name": lambda cell: isinstance(cell, Name),

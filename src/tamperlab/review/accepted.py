@@ -110,4 +110,4 @@ def _covers(entry: Entry, finding: Finding, material: Sequence[Design]) -> bool:
 
 def _relative(file: str, accepted: Path) -> str:
     """A design's name as seen from the accepted file, so that the working directory does not matter."""
-    return Path(os.path.relpath(Path(file).resolve(), accepted.resolve().parent)).as_posix()
+    return Path(os.path.relpath(Path(file).expanduser().resolve(), accepted.resolve().parent)).as_posix()

@@ -95,7 +95,7 @@ def check_output(name: str | Path | None, inputs: Sequence[str | Path | None]) -
     out = Path(name).expanduser()
     if out.suffix.lower() not in _SUFFIXES:
         raise InputError(f"--out {out}: the name must end in .md, .html or .json.")
-    if any(source and Path(source).resolve() == out.resolve() for source in inputs):
+    if any(source and Path(source).expanduser().resolve() == out.resolve() for source in inputs):
         raise InputError(f"--out {out} is also an input. Choose another name.")
     if out.exists() and (held := out.read_bytes()):
         ours = b'"spending": {' in held if out.suffix.lower() == ".json" else _SIGNATURE.encode() in held[:80]

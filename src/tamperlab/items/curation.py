@@ -1,0 +1,56 @@
+"""Merging sets and dropping items, so that ids stay unique and no twin loses its sibling."""
+
+from collections.abc import Collection, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from tamperlab.items.item import Item
+
+
+class Moved(BaseModel):
+    """An item of `source`, and the id under which the merged set holds its texts."""
+
+    source: str
+    id: str
+    now: str
+
+
+class Merged(NamedTuple):
+    items: list[Item]
+    duplicates: list[Moved]
+    renamed: list[Moved]
+
+
+def merge_sets(sets: Sequence[tuple[str, Sequence[Item]]]) -> Merged:
+    """An item with the three texts of one in an earlier set is left out. One with only its id is renamed."""
+    merged = Merged([], [], [])
+    by_id: dict[str, Item] = {}
+    taken = {item.id for _, items in sets for item in items}
+    for source, items in sets:
+        earlier = {item.content_hash: item for item in reversed(merged.items)}
+        became: dict[str, Item] = {}
+        fresh = []
+        for item in items:
+            if same := earlier.get(item.content_hash):
+                became[item.id] = same
+                merged.duplicates.append(Moved(source=source, id=item.id, now=same.id))
+                continue
+            became[item.id] = copy = item.model_copy()
+            if item.id in by_id:
+                copy.id = next(name for n in count(2) if (name := f"{item.id}~{n}") not in taken)
+                taken.add(copy.id)
+                merged.renamed.append(Moved(source=source, id=item.id, now=copy.id))
+            by_id[copy.id] = copy
+            fresh.append(copy)
+        for item in fresh:
+            if sibling := became.get(item.twin_of or ""):
+                item.twin_of, item.paper_id = sibling.id, sibling.paper_id
+        merged.items.extend(fresh)
+    return merged
+
+
+def orphaned_twins(items: Sequence[Item], dropped: Collection[str]) -> list[str]:
+    """A twin is scored only with its sibling, so it goes when that goes."""
+    return [item.id for item in items if item.twin_of in dropped and item.id not in dropped]

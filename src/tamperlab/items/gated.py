@@ -1,0 +1,102 @@
+"""Whether an item is still the one that passed the gates."""
+
+import json
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from tamperlab.items.bundled import FOLDER, bundled_names
+from tamperlab.items.edits import share_changed
+from tamperlab.items.item import Item
+from tamperlab.items.sources import item_files
+from tamperlab.items.summary import edits_hold
+from tamperlab.seeding import digest
+from tamperlab.tables import read_text
+
+log = logging.getLogger(__name__)
+
+GATED = "model-written, model-labelled, gated"
+EDITED = "model-written, then edited and not checked again"
+
+_CLAIM = re.compile(r"(?<!not )\bgated\b")
+
+
+class _Journal(BaseModel):
+    items: list[Item]
+
+
+def seal(item: Item) -> str:
+    """Covers what the gates saw. Spacing is left out, since a table may change it."""
+    texts = (item.context, item.original, item.tampered, item.flaw, item.category)
+    return digest(*((text or "").split() for text in texts))[:16]
+
+
+def is_edited(item: Item) -> bool:
+    return (item.provenance or {}).get("edited") is True
+
+
+def as_edited(item: Item) -> Item:
+    """The gates' and the panel's verdicts go, since they were about other texts."""
+    stale = ("gates", "solved_by", "fooled", "share_changed")
+    provenance = {name: value for name, value in (item.provenance or {}).items() if name not in stale}
+    if _claims_gates(item):
+        provenance["origin"] = EDITED
+    return item.model_copy(update={"provenance": provenance | {"edited": True}})
+
+
+def with_edits_marked(items: Sequence[Item], source: str | Path) -> list[Item]:
+    """The items of `source`, of which none that is known to have changed still claims to be gated."""
+    known: dict[str, set[str]] = defaultdict(set)
+    if any(_claims_gates(item) and "seal" not in (item.provenance or {}) for item in items):
+        for built in _built_items(source):
+            known[_making(built)].add(seal(built))
+    changed = {item.id for item in items if _claims_gates(item) and _changed(item, known)}
+    if changed:
+        log.warning(
+            "Edited after the gates, and so no longer marked as gated: %s.", some_ids(sorted(changed))
+        )
+    return [as_edited(item) if item.id in changed else item for item in items]
+
+
+def some_ids(ids: Iterable[str]) -> str:
+    listed = list(ids)
+    return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
+
+
+def _claims_gates(item: Item) -> bool:
+    return bool(_CLAIM.search(str((item.provenance or {}).get("origin"))))
+
+
+def _changed(item: Item, known: dict[str, set[str]]) -> bool:
+    provenance = item.provenance or {}
+    if "seal" in provenance:
+        return bool(provenance["seal"] != seal(item))
+    if seals := known.get(_making(item)):
+        return seal(item) not in seals
+    # With no record to compare it with, only a change to the proposals shows.
+    share = provenance.get("share_changed")
+    moved = isinstance(share, float) and abs(share - share_changed(item.original, item.tampered)) > 1e-4
+    return moved or bool(item.edits and not edits_hold(item))
+
+
+def _making(item: Item) -> str:
+    """Tells builds apart, which ids do not: two builds of one paper give the same ids."""
+    return digest(*((item.provenance or {}).get(name) for name in ("title", "usage", "models")))
+
+
+def _built_items(source: str | Path) -> Iterator[Item]:
+    """Items as they left the gates: those of the bundled sets, and of a build's journals beside the set."""
+    for name in bundled_names():
+        lines = read_text(FOLDER / name / "items.jsonl").split("\n")
+        yield from (Item.model_validate_json(line) for line in lines if line.strip())
+    if str(source).startswith("hf://"):
+        return
+    for file in item_files(source)[0].parent.glob("journals/*.json"):
+        try:
+            yield from _Journal.model_validate(json.loads(read_text(file))).items
+        except (ValidationError, ValueError):
+            log.warning("%s is damaged, so edits to its items may go unnoticed.", file)
