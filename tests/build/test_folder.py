@@ -49,9 +49,9 @@ def test_only_the_same_settings_may_join_a_running_build():
     def folder(seed):
         return BuildFolder("out", Recipe(writer="files:x", checkers=("files:x",), seed=seed))
 
-    with folder(0).claimed(), folder(0).claimed():
-        with pytest.raises(InputError, match="other settings is using"), folder(1).claimed():
-            pass
+    refused = pytest.raises(InputError, match="other settings is using")
+    with folder(0).claimed(), folder(0).claimed(), refused, folder(1).claimed():
+        pass
     with folder(1).claimed():
         assert len(list(Path("out").glob(".building-*"))) == 1
 

@@ -9,7 +9,7 @@ from tamperlab.cli import app
 from tamperlab.errors import InputError
 from tamperlab.items import bundled
 from tamperlab.items.curation import merge_sets
-from tamperlab.items.gated import is_edited
+from tamperlab.items.gated import EDITED
 from tamperlab.tables import read_text, write_json
 from tests.support.item_sets import fair_items, saved, twin
 from tests.validation.samples import label_all, make_items, make_sample
@@ -68,7 +68,7 @@ def test_a_bundled_item_is_gated_through_a_table_until_it_is_edited():
     items = load_items("copy.csv")
     items[3].context += " Mine."
     release_items(saved(items), out="r")
-    assert [item.id for item in load_items("r") if is_edited(item)] == [items[3].id]
+    assert [item.id for item in load_items("r") if item.provenance["origin"] == EDITED] == [items[3].id]
 
 
 def test_a_further_bundled_set_needs_only_its_folder_and_gives_way_to_the_users_own(tmp_path, monkeypatch):

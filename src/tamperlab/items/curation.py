@@ -46,7 +46,8 @@ def merge_sets(sets: Sequence[tuple[str, Sequence[Item]]]) -> Merged:
             fresh.append(copy)
         for item in fresh:
             if sibling := became.get(item.twin_of or ""):
-                item.twin_of, item.paper_id = sibling.id, sibling.paper_id
+                # Where the earlier set has the sibling as a twin, this item has to stand alone.
+                item.twin_of, item.paper_id = None if sibling.twin_of else sibling.id, sibling.paper_id
         merged.items.extend(fresh)
     return merged
 
