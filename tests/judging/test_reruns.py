@@ -15,8 +15,9 @@ from tamperlab.judging.runs import load_run
 from tamperlab.models.options import CallOptions
 from tamperlab.models.request import Reply, Usage
 from tamperlab.models.transports.base import Failure
-from tests.support.judges import Recording, knows, make_items, saved
+from tests.support.judges import Recording, knows, make_items, right_reply, saved
 from tests.support.scripted import scripted
+from tests.support.server import serving
 
 
 def labels(script):
@@ -176,3 +177,22 @@ def test_over_a_tenth_unusable_draws_a_warning_with_an_example(caplog, unusable,
         evaluate(saved(make_items(10)), models=model)
     assert ("unusable" in caplog.text) == warned
     assert ('For example, item i0: the reply ends "I like both."' in caplog.text) == warned
+
+
+def test_levels_that_deepseek_treats_alike_are_one_row_at_one_price(monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "key")
+    with serving(lambda call: right_reply(call.prompt)) as server:
+        result = evaluate(
+            saved(make_items(2)),
+            models="deepseek:deepseek-v4-pro",
+            efforts="medium,high,xhigh",
+            options=CallOptions(base_url=server.url),
+        )
+    assert [(row.effort, row.statuses) for row in result.judges] == [("high", {"answered": 4})]
+    assert result.spending.bought == 4
+
+
+def test_a_routers_host_is_recorded():
+    with scripted(lambda request: Reply(status="complete", text="ANSWER: A", host="Somewhere")) as model:
+        evaluate(saved(make_items(1)), models=model, out="run")
+    assert {judgment.host for judgment in load_run("run").judgments()} == {"Somewhere"}

@@ -74,6 +74,8 @@ class Judgment(BaseModel):
     reasoning: str | None = None
     usage: Usage | None = None
     served_by: str | None = None
+    host: str | None = None
+    """Whose machines answered, where a router chose among several."""
     prompt_cut: str | None = None
     """Set where the server read only part of a prompt. The row is flagged, and `eval` asks again."""
     capped: bool | None = None

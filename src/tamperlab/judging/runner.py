@@ -105,6 +105,7 @@ def _used(meter: Meter, trial: Trial) -> dict[str, Any]:
     return {
         "usage": meter.usage(),
         "served_by": ", ".join(servers) or None,
+        "host": ", ".join(sorted({reply.host for reply in meter.replies if reply.host})) or None,
         "prompt_cut": next((reply.prompt_cut for reply in meter.replies if reply.prompt_cut), None),
         "effort_in_force": first.effort or (DEFAULT if unheeded else None),
     }
