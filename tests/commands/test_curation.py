@@ -63,6 +63,15 @@ def test_items_labelled_invalid_go_unless_they_were_corrected():
     assert result.dropped == {items[0].id: "labelled invalid by a person"}
 
 
+def test_a_table_of_labels_drops_by_id_and_people_come_before_models():
+    rows = ["p0-0;Invalid;human", "p0-1;invalid;person", "p0-1;valid;person", "p1-0;invalid;model", "p1-1;;"]
+    Path("labels.csv").write_text("\n".join(["Item ID;Label;Source", *rows]), encoding="utf-8")
+    source = saved(fair_items(2))
+    assert list(check_items(source, drop_invalid="labels.csv").dropped) == ["p0-0", "p0-1"]
+    with pytest.raises(InputError, match="two of the sets"):
+        check_items([source, saved(fair_items(2, seed=1), "b.jsonl")], drop_invalid="labels.csv")
+
+
 def test_a_bundled_item_is_gated_through_a_table_until_it_is_edited():
     check_items("starter", out="copy.csv")
     items = load_items("copy.csv")

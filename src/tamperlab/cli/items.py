@@ -40,7 +40,7 @@ def items_command(
     ] = None,
     drop_invalid: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="A `validate sample` folder: leave out what it labels invalid."),
+        typer.Option(metavar="LABELS", help="Leave out what a sample folder or a table labels invalid."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file at --out.")] = False,
     as_json: AsJson = False,

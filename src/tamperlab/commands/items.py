@@ -1,7 +1,6 @@
 """Check, summarise, merge, thin and convert sets of items."""
 
 import logging
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -43,7 +42,8 @@ def check_items(
     """Load a set or merge several, summarise the result, and write it to `out` in the format of its name.
 
     `mapping` gives a field's column, and `show` the id of the example. `drop` takes ids, and `drop_invalid`
-    a `validate sample` folder. A file that holds anything but these items is replaced only with `force`.
+    a `validate sample` folder or a table of labels. A file that holds anything but these items is replaced
+    only with `force`.
     """
     sources = [items] if isinstance(items, str | Path) else list(items)
     if not sources:
@@ -58,7 +58,9 @@ def check_items(
     merged = merge_sets(sets)
     dropped = dict.fromkeys(_named(merged, [drop] if isinstance(drop, str) else drop), "named")
     if drop_invalid is not None:
-        dropped = _labelled_invalid(merged, drop_invalid) | dropped
+        from tamperlab.validation.rejected import labelled_invalid
+
+        dropped = labelled_invalid(merged, drop_invalid) | dropped
     dropped |= dict.fromkeys(orphaned_twins(merged.items, dropped), "its sibling was dropped")
     kept = [item for item in merged.items if item.id not in dropped]
     if not kept:
@@ -92,24 +94,3 @@ def _named(merged: Merged, names: Sequence[str]) -> list[str]:
     if unknown := [name for name in wanted if name and name not in ids]:
         raise InputError(f"--drop: no item has the id {some_ids(map(repr, unknown))}. Nothing was written.")
     return [ids[name] for name in wanted if name]
-
-
-def _labelled_invalid(merged: Merged, folder: str | Path) -> dict[str, str]:
-    """Labels are matched by an item's texts, so they follow a renamed item and leave a corrected one."""
-    from tamperlab.validation.labels import of_one_source, stored_labels
-    from tamperlab.validation.sample import load_sample
-
-    sample = load_sample(folder)
-    labels, source = of_one_source(stored_labels(sample), None, folder)
-    votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for label in labels:
-        votes[sample.plan.members[label.item_id].content_hash][label.label] += 1
-    present = {item.content_hash for item in merged.items}
-    if not present & {member.content_hash for member in sample.plan.members.values()}:
-        raise InputError(f"{folder} was drawn from other items: none of these is in its population.")
-    if gone := len(votes.keys() - present):
-        log.warning("Labelled items that are not in this set, or have other texts now: %d.", gone)
-    invalid = {texts for texts, cast in votes.items() if cast["invalid"] >= max(cast["valid"], 1)}
-    return {
-        item.id: f"labelled invalid by a {source}" for item in merged.items if item.content_hash in invalid
-    }

@@ -150,6 +150,12 @@ def read_labels(path: str | Path, sizes: dict[str, int]) -> list[Label]:
     return labels
 
 
+def read_bare_labels(path: str | Path) -> list[Label]:
+    """For uses that need no strata."""
+    rows = _rows(path, ["item_id", "label"], Label.model_fields)
+    return [_label(row, "") for row in rows if cell_text(row, "label")]
+
+
 def _label(row: Row, stratum: str) -> Label:
     fields: dict[str, Any] = {name: text for name in Label.model_fields if (text := cell_text(row, name))}
     for name in {"source", "pick"} & set(fields):
