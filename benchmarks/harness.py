@@ -46,7 +46,7 @@ def write_items(path, count):
 
 @contextmanager
 def mock_server(latency):
-    """Yields the address of an OpenAI chat server on loopback whose replies are 2 KB."""
+    """Yields the address of an OpenAI server on loopback whose replies are 2 KB."""
     with subprocess.Popen(
         [sys.executable, __file__, str(latency)], stdout=subprocess.PIPE, text=True
     ) as server:
@@ -65,6 +65,12 @@ async def serve(latency):
         await request.read()
         await asyncio.sleep(latency)
         text = f"{'Because. ' * 225}\nCONFIDENCE: 70\nANSWER: {generator.choice('AB')}"
+        if request.path.endswith("/responses"):
+            output = [{"type": "message", "content": [{"type": "output_text", "text": text}]}]
+            usage = {"input_tokens": 3000, "output_tokens": 500, "total_tokens": 3500}
+            return web.json_response(
+                {"model": "mock", "status": "completed", "output": output, "usage": usage}
+            )
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
         usage = {"prompt_tokens": 3000, "completion_tokens": 500, "total_tokens": 3500}
         head = {"id": "1", "object": "chat.completion", "created": 1, "model": "mock"}
@@ -72,6 +78,7 @@ async def serve(latency):
 
     application = web.Application()
     application.router.add_post("/v1/chat/completions", complete)
+    application.router.add_post("/v1/responses", complete)
     runner = web.AppRunner(application, access_log=None)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()

@@ -13,8 +13,9 @@ from harness import measure, mock_server, write_items
 
 CALLS, LATENCY, CONCURRENCY = 4000, 0.4, 64
 FEW = 2
-# The first goes over plain HTTP, and the second through pydantic-ai and the OpenAI SDK.
-OURS = {"tamperlab": "openai-chat:mock", "tamperlab-sdk": "deepseek:mock"}
+# The first two speak the chat format. The third's requests are written by pydantic-ai and OpenAI's SDK.
+OURS = {"tamperlab": "openai-chat:mock", "tamperlab-row": "deepseek:mock", "tamperlab-sdk": "openai:mock"}
+KEYS = {f"{name}_API_KEY": "none" for name in ("MOCK", "DEEPSEEK", "OPENAI")}
 
 
 async def bare(items, url):
@@ -55,9 +56,7 @@ def run(caller, calls, url):
         if caller in OURS:
             command = [sys.executable, "-m", "tamperlab", "eval", items, "-m", OURS[caller], "--json"]
             command += ["--base-url", url, "--concurrency", CONCURRENCY, "--out", Path(folder, "run")]
-        return measure(
-            command, TAMPERLAB_HOME=folder, XDG_DATA_HOME=folder, MOCK_API_KEY="none", DEEPSEEK_API_KEY="none"
-        )
+        return measure(command, TAMPERLAB_HOME=folder, XDG_DATA_HOME=folder, **KEYS)
 
 
 def main(callers):
