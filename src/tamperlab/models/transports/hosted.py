@@ -3,6 +3,7 @@
 It is imported at the first call: a finished run never needs it.
 """
 
+import gc
 import json
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -18,9 +19,16 @@ if TYPE_CHECKING:
 class HostedTransport(RemoteTransport):
     @cached_property
     def sdk(self) -> "Sdk":
-        from tamperlab.models.transports.sdk import Sdk
+        # No call goes out until the SDK is loaded, and the collector would take a quarter of that time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            from tamperlab.models.transports.sdk import Sdk
 
-        return Sdk(self)
+            return Sdk(self)
+        finally:
+            if collecting:
+                gc.enable()
 
     async def call_for(self, request: Request, stream: bool) -> Call:
         encoded = await self.sdk.encode(request)
