@@ -215,6 +215,8 @@ ROOM = "This model's maximum context length is 8192 tokens. You requested 16100 
         ("together:m", error(400, ROOM), "call"),
         ("alibaba:q", error(429, "You exceeded your current quota.", "insufficient_quota"), "busy"),
         ("alibaba:q", error(429, "Free allocated quota exceeded.", "insufficient_quota"), "model"),
+        (MODELS["responses"], error(429, "Spent.", "project_spend_limit_exceeded"), "model"),
+        (MODELS["responses"], error(429, "Spent.", "credit_balance_exhausted"), "model"),
         ("alibaba:q", error(400, "Access denied.", "Arrearage"), "model"),
         (MODELS["google"], quota("GenerateRequestsPerDayPerProject", "7s"), "model"),
         (MODELS["google"], quota("GenerateRequestsPerMinutePerProject", "7s"), "busy"),

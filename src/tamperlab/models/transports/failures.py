@@ -28,17 +28,19 @@ _POLICY = re.compile(
 _TOO_LONG = re.compile(
     r"context[_ ](length|window|size)|(prompt|input) (is )?too long|maximum (prompt|model) length"
     r"|model token limit|exceeds the maximum number of tokens|request_too_large|range of input length"
-    r"|prompt exceeds max|\(1261[,)]|`inputs` tokens \+|reduce the length of the messages",
+    r"|prompt exceeds max|input tokens exceeded|\(1261[,)]|`inputs` tokens \+"
+    r"|reduce the length of the messages",
     re.IGNORECASE,
 )
 _WINDOW = re.compile(r"(?:context (?:length|window|size) (?:is|of)|must be <=) (\d{1,9})", re.IGNORECASE)
 _LIMIT_REFUSED = re.compile(r"max_\w*tokens\W+must be (less than|at most)", re.IGNORECASE)
 _SCHEMA = re.compile(r"schema|response_format|grammar|structured output|json_validate", re.IGNORECASE)
 _ACCOUNT = re.compile(
-    r"insufficient[_ ](quota|balance)|exceeded_current_quota|credit balance|billing_hard_limit|arrearage"
+    r"insufficient[_ ](quota|balance)|exceeded_current_quota|credit[_ ]balance|billing_hard_limit|arrearage"
     r"|api[_ ]key[_ ](invalid|not valid)|(invalid|incorrect)[_ ]api[_ ]key|reached your specified .*limits"
     r"|model[_ ]not[_ ](found|exist)|(unknown|invalid) model|not a valid model|model .{1,100} does not exist"
-    r"|billing_error|enable billing|model_decommissioned|model identifier is invalid",
+    r"|(spend|usage)_limit_(exceeded|reached)|billing_error|enable billing|model_decommissioned"
+    r"|model identifier is invalid",
     re.IGNORECASE,
 )
 _SPENT = re.compile(r"'quotaId': '[^']*PerDay|'enforced_spend_limit_reached'|Free allocated quota")

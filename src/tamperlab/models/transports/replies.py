@@ -15,7 +15,7 @@ _FINISHED = {"stop", "end_turn", "stop_sequence", "completed", "eos"}
 _CUT = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 _DECLINED = {
     *("content_filter", "content_filtered", "refusal", "sensitive", "guardrail_intervened", "safety"),
-    *("recitation", "blocklist", "prohibited_content", "spii", "model_armor", "escalation"),
+    *("recitation", "blocklist", "prohibited_content", "spii", "model_armor", "escalation", "language"),
 }
 _FAILED = (
     *("error", "fail", "abort", "cancel", "timeout", "deadline", "malformed", "insufficient", "disabled"),
