@@ -8,7 +8,7 @@ import sys
 import time
 from tempfile import TemporaryDirectory
 
-from tamperlab.analysis.cues import surface_cues
+from tamperlab.audit.cues import surface_cues
 from tamperlab.commands.audit import audit_items
 from tests.support.item_sets import VOCABULARY, fair_items, saved
 

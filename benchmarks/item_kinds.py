@@ -4,8 +4,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from tamperlab.analysis.outcomes import collect
 from tamperlab.judging.sources import load_runs
+from tamperlab.scoring.outcomes import collect
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

@@ -7,10 +7,10 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from tamperlab.items.loading import demo_items
-from tamperlab.judging.pairwise import CHOICES, pairwise_prompt
-from tamperlab.judging.records import ORDERS
 from tamperlab.models.request import Message, Request
 from tamperlab.models.transports.local_model import LocalModel
+from tamperlab.protocols.pairwise import CHOICES, pairwise_prompt
+from tamperlab.protocols.records import ORDERS
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NEW_TOKENS = 256

@@ -11,7 +11,8 @@ import timeit
 from functools import partial
 from pathlib import Path
 
-from tamperlab.papers.reading import find_papers, load_paper
+from tamperlab.papers.finding import find_papers
+from tamperlab.papers.reading import load_paper
 
 
 def median_seconds(path: str | Path, repeats: int) -> float:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import tamperlab
-from tamperlab.build.checks import Source, pair_problems
+from tamperlab.building.checks import SourcePaper, pair_problems
 from tamperlab.items.edits import apply_edits
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -28,7 +28,7 @@ def test_every_starter_item_is_a_small_gated_edit_of_its_original():
 def test_the_starter_set_holds_no_sentence_of_its_papers(shared_data):
     items = tamperlab.load_items("starter")
     for paper_id in {item.paper_id for item in items}:
-        source = Source(tamperlab.read_paper(shared_data / "papers" / paper_id))
+        source = SourcePaper(tamperlab.read_paper(shared_data / "papers" / paper_id))
         texts = {
             text
             for item in items

@@ -5,14 +5,14 @@ from inspect_ai.dataset import Sample
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
 from inspect_ai.solver import TaskState, generate
 
-from tamperlab.analysis.leaderboard import leaderboard
-from tamperlab.analysis.outcomes import collect
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record, load_items
 from tamperlab.judging.inspect_logs import output_fields
-from tamperlab.judging.pairwise import pairwise_prompt
-from tamperlab.judging.protocol import Trial
-from tamperlab.judging.records import ORDERS
+from tamperlab.protocols.pairwise import pairwise_prompt
+from tamperlab.protocols.protocol import Trial
+from tamperlab.protocols.records import ORDERS
+from tamperlab.scoring.leaderboard import leaderboard
+from tamperlab.scoring.outcomes import collect
 
 
 @task

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from tamperlab.build.gates import PAIR_GATES
+from tamperlab.building.gates import PAIR_GATES
 from tamperlab.cli import app
 from tamperlab.commands.audit import audit_items
 from tamperlab.errors import InputError

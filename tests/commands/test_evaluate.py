@@ -7,12 +7,12 @@ import pytest
 from tamperlab.commands.evaluate import evaluate
 from tamperlab.commands.score import score
 from tamperlab.errors import InputError
-from tamperlab.judging.pairwise import pairwise
 from tamperlab.judging.runner import judge_items
 from tamperlab.judging.runs import load_run
 from tamperlab.models.options import CallOptions
 from tamperlab.models.request import Reply, TooLong, Usage
 from tamperlab.models.transports.base import Failure
+from tamperlab.protocols.pairwise import pairwise
 from tamperlab.seeding import pick
 from tests.support.judges import Recording, knows, make_items, saved, twin_of
 from tests.support.scripted import scripted

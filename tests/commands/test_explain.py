@@ -3,11 +3,11 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from tamperlab.analysis.grade_file import current_grades, stored_grades
 from tamperlab.cli import app
 from tamperlab.commands.explain import explain_run
 from tamperlab.commands.report import write_report
 from tamperlab.errors import InputError
+from tamperlab.explain.grade_file import current_grades, stored_grades
 from tamperlab.models.options import CallOptions
 from tamperlab.models.request import Reply
 from tamperlab.models.transports.base import Failure

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from tamperlab.analysis.intervals import by_paper
-from tamperlab.analysis.outcomes import collect
 from tamperlab.commands.score import score
 from tamperlab.errors import InputError
 from tamperlab.items.loading import load_items
 from tamperlab.judging.sources import load_runs
+from tamperlab.scoring.outcomes import collect
+from tamperlab.stats.intervals import by_paper
 from tests.support.judges import make_items, saved
 
 PUBLISHED = [

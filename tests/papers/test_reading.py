@@ -15,8 +15,9 @@ from typer.testing import CliRunner
 from tamperlab.cli import app
 from tamperlab.errors import InputError
 from tamperlab.papers import archives
+from tamperlab.papers.finding import find_papers
 from tamperlab.papers.metadata import load_metadata
-from tamperlab.papers.reading import find_papers, load_paper, paper_id
+from tamperlab.papers.reading import load_paper, paper_id
 
 TEX = b"\\documentclass{article}\\title{A Title}\\begin{document}We use \\input{n} seeds.\\end{document}"
 FILES = {"main.tex": TEX, "n.tex": b"5"}

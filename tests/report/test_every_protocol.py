@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tamperlab import write_report
-from tamperlab.judging.records import KINDS
+from tamperlab.protocols.records import KINDS
 from tamperlab.tables import write_jsonl
 from tests.support.varied import write_items
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tamperlab.commands.compare import compare_designs
 from tamperlab.models.request import Reply
-from tamperlab.review.differences import contrast_prompt, sentence_diff
+from tamperlab.protocols.contrast import contrast_prompt, sentence_diff
 from tests.support.reviewers import FIXED, PLAN, prefers, prompt
 from tests.support.scripted import scripted
 

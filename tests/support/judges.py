@@ -1,10 +1,10 @@
 """Items and judges whose right answers are known by construction."""
 
-from tamperlab.analysis.leaderboard import leaderboard
-from tamperlab.analysis.outcomes import collect
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
-from tamperlab.judging.records import ORDERS, PairJudgment
+from tamperlab.protocols.records import ORDERS, PairJudgment
+from tamperlab.scoring.leaderboard import leaderboard
+from tamperlab.scoring.outcomes import collect
 from tamperlab.tables import write_jsonl
 
 _PATTERNS = {

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from tamperlab.items.categories import CATEGORIES
 from tamperlab.items.item import Item
-from tamperlab.judging.records import ORDERS, PairJudgment, PointJudgment
 from tamperlab.judging.runs import Manifest
 from tamperlab.models.request import Usage
+from tamperlab.protocols.records import ORDERS, PairJudgment, PointJudgment
 from tamperlab.tables import write_json, write_jsonl
 
 _letters = random.Random(0)

@@ -5,7 +5,7 @@ from tamperlab.items.item import Item
 from tamperlab.tables import write_jsonl
 from tamperlab.validation.sample import load_sample
 from tamperlab.validation.store import open_store
-from tamperlab.validation.verdicts import Answer
+from tamperlab.validation.verdicts import Assessment
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
 
@@ -41,7 +41,9 @@ def label_all(sample, verdict):
             for case in sample.cases(validator):
                 if label := verdict(validator.name, case.item):
                     store.pick(validator.name, validator.source, case.item.id, sounder(case))
-                    store.answer(validator.name, case.item.id, Answer(label=label, reason="harmless_edit"))
+                    store.answer(
+                        validator.name, case.item.id, Assessment(label=label, reason="harmless_edit")
+                    )
 
 
 def sounder(case):

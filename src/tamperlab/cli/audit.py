@@ -12,8 +12,8 @@ from tamperlab.cli.output import AsJson, Seed, console, plain, print_json, say
 from tamperlab.models.options import CallOptions
 
 if TYPE_CHECKING:
-    from tamperlab.analysis.intervals import Estimate
     from tamperlab.commands.audit import AuditResult
+    from tamperlab.stats.intervals import Estimate
 
 _LISTED = 5
 

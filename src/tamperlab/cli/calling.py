@@ -16,7 +16,7 @@ from tamperlab.models.options import CallOptions
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from tamperlab.build.progress import BuildProgress
+    from tamperlab.building.progress import BuildProgress
     from tamperlab.models.spending import Spending, Tally
 
 Models = Annotated[

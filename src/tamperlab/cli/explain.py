@@ -11,8 +11,8 @@ from tamperlab.cli.output import AsJson, Seed, print_json, say
 from tamperlab.models.options import CallOptions
 
 if TYPE_CHECKING:
-    from tamperlab.analysis.intervals import Estimate
-    from tamperlab.analysis.rationales import Explained
+    from tamperlab.explain.rationales import Explained
+    from tamperlab.stats.intervals import Estimate
 
 
 def register(app: typer.Typer) -> None:
@@ -64,7 +64,7 @@ def explain(
 
 
 def _lines(row: "Explained") -> Iterator[str]:
-    from tamperlab.analysis.rationales import MODES, NAMED
+    from tamperlab.explain.rationales import MODES, NAMED
 
     def line(label: str, share: "Estimate", of: int) -> str:
         return f"    {label:<29}{share.value:>7.1%}  {f'({share.low:.0%} to {share.high:.0%})':<14} of {of:,}"

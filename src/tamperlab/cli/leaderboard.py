@@ -7,11 +7,11 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from tamperlab.analysis.intervals import Estimate
-from tamperlab.analysis.results import Effect, Flag, Leaderboard, Row
 from tamperlab.cli.locate_table import print_locate
 from tamperlab.cli.output import console, plain, say
-from tamperlab.judging.records import KINDS, PairJudgment, PointJudgment
+from tamperlab.protocols.records import KINDS, PairJudgment, PointJudgment
+from tamperlab.scoring.results import Effect, Flag, Leaderboard, Row
+from tamperlab.stats.intervals import Estimate
 
 _FLAGS: dict[Flag, tuple[str, str]] = {
     "incomplete": ("i", "incomplete: unfinished items are left out; run eval again to finish them"),

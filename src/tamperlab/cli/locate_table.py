@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from tamperlab.cli.output import console, plain, say
 
 if TYPE_CHECKING:
-    from tamperlab.analysis.locate import Rate, Stage
-    from tamperlab.analysis.results import Row
+    from tamperlab.protocols.locate_scores import Rate, Stage
+    from tamperlab.scoring.results import Row
 
 
 def print_locate(rows: Sequence["Row"]) -> None:

@@ -12,16 +12,16 @@ import typer
 from tamperlab.cli.output import AsJson, Seed, console, plain, print_json, reporting_errors, say
 
 if TYPE_CHECKING:
-    from tamperlab.analysis.intervals import Estimate
     from tamperlab.commands.validate_estimate import Validity
     from tamperlab.commands.validate_sample import DrawnSample
     from tamperlab.commands.validate_serve import Served
+    from tamperlab.stats.intervals import Estimate
 
 Folder = Annotated[Path, typer.Argument(help="A folder that `validate sample` wrote.")]
 Population = Annotated[str | None, typer.Option(help="What to call the set that the estimate describes.")]
 
 
-class Source(StrEnum):
+class Labellers(StrEnum):
     person = "person"
     model = "model"
 
@@ -128,7 +128,7 @@ def estimate(
     ] = None,
     population: Population = None,
     source: Annotated[
-        Source | None, typer.Option(help="Whose labels to use. Default: people's, if any.")
+        Labellers | None, typer.Option(help="Whose labels to use. Default: people's, if any.")
     ] = None,
     export: Annotated[Path | None, typer.Option(help="Also write every label to this new file.")] = None,
     as_json: AsJson = False,

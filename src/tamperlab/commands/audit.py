@@ -5,18 +5,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tamperlab.analysis.cues import Cue, fewest_papers, surface_cues
-from tamperlab.analysis.cues_judged import ChangesRow, judged_cues
-from tamperlab.analysis.duplicates import NearDuplicate, near_duplicates
-from tamperlab.analysis.outcomes import collect
-from tamperlab.build.admission import regate
-from tamperlab.build.gate_audit import GateRow, gate_rows
+from tamperlab.audit.cues import Cue, fewest_papers, surface_cues
+from tamperlab.audit.cues_judged import ChangesRow, judged_cues
+from tamperlab.audit.duplicates import NearDuplicate, near_duplicates
+from tamperlab.building.admission import regate
+from tamperlab.building.gate_audit import GateRow, gate_rows
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
 from tamperlab.judging.baselines import real_models
-from tamperlab.judging.pairwise import changes
-from tamperlab.judging.records import Judgment
 from tamperlab.judging.runner import judge_items
 from tamperlab.models.client import Client
 from tamperlab.models.fanout import fan_out
@@ -24,6 +21,9 @@ from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
+from tamperlab.protocols.pairwise import changes
+from tamperlab.protocols.records import Judgment
+from tamperlab.scoring.outcomes import collect
 
 
 class AuditResult(BaseModel):

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tamperlab.build import forecast
-from tamperlab.build.checks import repeated
-from tamperlab.build.cohorts import COHORT_UNDER_BUDGET, build_in_cohorts
-from tamperlab.build.crew import Recipe
-from tamperlab.build.folder import BuildFolder
-from tamperlab.build.funnel import Funnel, count_funnel
-from tamperlab.build.journal import Journal, Workshop
-from tamperlab.build.pipeline import build_paper
-from tamperlab.build.progress import Tracker
+from tamperlab.building import forecast
+from tamperlab.building.checks import repeated
+from tamperlab.building.cohorts import COHORT_UNDER_BUDGET, build_in_cohorts
+from tamperlab.building.crew import Recipe
+from tamperlab.building.folder import BuildFolder
+from tamperlab.building.funnel import Funnel, count_funnel
+from tamperlab.building.journal import Journal, Workshop
+from tamperlab.building.pipeline import build_paper
+from tamperlab.building.progress import Tracker
 from tamperlab.errors import InputError
 from tamperlab.models.client import Client
 from tamperlab.models.config import load_config
@@ -25,8 +25,9 @@ from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
 from tamperlab.models.transports.cluster import Compute, computing
 from tamperlab.models.workflow import run_workflow
+from tamperlab.papers.finding import find_papers
 from tamperlab.papers.paper import Paper
-from tamperlab.papers.reading import find_papers, load_paper, paper_id
+from tamperlab.papers.reading import load_paper, paper_id
 from tamperlab.seeding import shuffled
 
 log = logging.getLogger(__name__)

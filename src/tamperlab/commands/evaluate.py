@@ -7,10 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from tamperlab.analysis.hard import HARD, hard_items
-from tamperlab.analysis.intervals import RESAMPLES
-from tamperlab.analysis.leaderboard import check_resamples
-from tamperlab.analysis.results import Leaderboard
 from tamperlab.commands.protocols import choose_protocols
 from tamperlab.commands.score import score_run
 from tamperlab.errors import InputError
@@ -19,7 +15,7 @@ from tamperlab.items.loading import demo_items, load_items
 from tamperlab.judging.baselines import real_models
 from tamperlab.judging.filling import fill_run
 from tamperlab.judging.marks import without_easy
-from tamperlab.judging.plan import Plan, conditions_for
+from tamperlab.judging.plan import RunPlan, conditions_for
 from tamperlab.judging.run_writer import writing_run
 from tamperlab.judging.runs import is_run, load_run
 from tamperlab.judging.sources import load_runs
@@ -28,6 +24,10 @@ from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
+from tamperlab.scoring.hard import HARD, hard_items
+from tamperlab.scoring.leaderboard import check_resamples
+from tamperlab.scoring.results import Leaderboard
+from tamperlab.stats.intervals import RESAMPLES
 
 T = TypeVar("T", bound=str | Path)
 
@@ -94,7 +94,7 @@ def evaluate(
     everything = _select(items, _several(hard_from), missed_by) if models else demo_items()
     everything = without_easy(everything) if skip_easy else everything
     families = set(pilot(dict.fromkeys(map(_family, everything)), options.limit, seed))
-    plan = Plan(
+    plan = RunPlan(
         items=[item for item in everything if _family(item) in families],
         judges=judges,
         protocols=available,
@@ -130,7 +130,7 @@ def _load(items: str | Path | None) -> list[Item]:
     return load_items("starter" if items is None else items)
 
 
-def _judge(plan: Plan, models: Sequence[str], options: CallOptions, folder: Path) -> tuple[int, Spending]:
+def _judge(plan: RunPlan, models: Sequence[str], options: CallOptions, folder: Path) -> tuple[int, Spending]:
     with writing_run(folder, plan.items, save=not options.dry_run) as writer:
         workflow = partial(fill_run, plan=plan, writer=writer, options=options)
         return run_workflow(workflow, models=models, options=options, folder=folder)

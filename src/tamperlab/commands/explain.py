@@ -9,11 +9,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from tamperlab.analysis.breakdowns import Scope
-from tamperlab.analysis.grade_file import EXPLANATIONS, add_grades, stored_grades
-from tamperlab.analysis.grader import PaperText, grade_case
-from tamperlab.analysis.rationales import Case, Explained, Grade, cases, summarise
 from tamperlab.errors import InputError
+from tamperlab.explain.grade_file import EXPLANATIONS, add_grades, stored_grades
+from tamperlab.explain.grader import PaperText, grade_case
+from tamperlab.explain.rationales import Explained, Grade, RationalePair, cases, summarise
 from tamperlab.items.quotes import Quotable
 from tamperlab.judging.runs import Run, load_run
 from tamperlab.models.client import Client
@@ -24,6 +23,7 @@ from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
 from tamperlab.papers.finding import find_papers
 from tamperlab.papers.reading import load_paper
+from tamperlab.scoring.breakdowns import Scope
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +83,7 @@ def explain_run(
     )
 
 
-def _wanted(run: Run, scope: Scope, judges: Sequence[str], all_items: bool) -> list[Case]:
+def _wanted(run: Run, scope: Scope, judges: Sequence[str], all_items: bool) -> list[RationalePair]:
     if not any(item.flaw for item in scope.items.values()):
         raise InputError("No item of this run describes its `flaw`, so there is nothing to grade against.")
     found = cases(scope.items.values(), run.judgments())

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tamperlab.analysis.outcomes import Outcomes
-from tamperlab.build.difficulty import ask_panel, marked, needed_to_solve, solvers, unmarked
+from tamperlab.building.difficulty import ask_panel, marked, needed_to_solve, solvers, unmarked
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items, load_set
@@ -18,6 +17,7 @@ from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
+from tamperlab.scoring.outcomes import Outcomes
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tamperlab.analysis.intervals import Estimate
-from tamperlab.build.measuring import CaseResult, Split, share_right, studies, try_case
+from tamperlab.building.measuring import CaseResult, Split, share_right, studies, try_case
 from tamperlab.commands.build import checked_recipe
 from tamperlab.errors import InputError
 from tamperlab.models.client import Client
@@ -16,6 +15,7 @@ from tamperlab.models.pilot import pilot
 from tamperlab.models.request import Pending
 from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
+from tamperlab.stats.intervals import Estimate
 
 
 class GateMeasurement(BaseModel):

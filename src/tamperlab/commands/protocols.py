@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tamperlab.errors import InputError
-from tamperlab.judging.own_prompt import own_prompt
-from tamperlab.judging.pairwise import changes, pairwise
-from tamperlab.judging.pointwise import pointwise
-from tamperlab.judging.protocol import Protocol
-from tamperlab.judging.records import KINDS, LocateJudgment
-from tamperlab.review.protocols import CONTRAST, locate_protocol
+from tamperlab.protocols.locate import CONTRAST, locate_protocol
+from tamperlab.protocols.own_prompt import own_prompt
+from tamperlab.protocols.pairwise import changes, pairwise
+from tamperlab.protocols.pointwise import pointwise
+from tamperlab.protocols.protocol import Protocol
+from tamperlab.protocols.records import KINDS, LocateJudgment
 
 
 def choose_protocols(

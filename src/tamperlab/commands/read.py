@@ -4,8 +4,9 @@ import logging
 from pathlib import Path
 
 from tamperlab.errors import InputError
+from tamperlab.papers.finding import find_papers
 from tamperlab.papers.paper import Paper
-from tamperlab.papers.reading import find_papers, load_paper
+from tamperlab.papers.reading import load_paper
 
 
 def read_paper(paper: str | Path, *, main: str | None = None) -> Paper:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tamperlab.build.licences import hub_licence
-from tamperlab.build.release import FIELDS, Side, canary_of, split_papers, without_easy
-from tamperlab.build.release_folder import Manifest, read_manifest, write_release
 from tamperlab.errors import InputError
 from tamperlab.items.gated import with_edits_marked
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record, load_items
 from tamperlab.items.sources import About, about_set
+from tamperlab.release.folder import Release, read_manifest, write_release
+from tamperlab.release.licences import hub_licence
+from tamperlab.release.splitting import FIELDS, Side, canary_of, split_papers, without_easy
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def release_items(
     if not kept:
         raise InputError(f"Every item of {items} is marked easy, so --drop-easy leaves nothing to release.")
     known = earlier.papers if earlier else {}
-    manifest = Manifest(
+    manifest = Release(
         name=name or (earlier.name if earlier else "Tampered experiment proposals"),
         licence=licence or (earlier.licence if earlier else None),
         seed=seed,

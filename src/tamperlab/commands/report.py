@@ -8,19 +8,16 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tamperlab.analysis.breakdowns import Scope
-from tamperlab.analysis.grade_file import current_grades
-from tamperlab.analysis.outcomes import collect
-from tamperlab.analysis.rationales import Grade
-from tamperlab.analysis.results import Leaderboard
-from tamperlab.build.folder import changed_by_hand, read_journals
-from tamperlab.build.journal import Journal
+from tamperlab.building.folder import changed_by_hand, read_journals
+from tamperlab.building.journal import Journal
 from tamperlab.commands.score import score_run
 from tamperlab.errors import InputError
+from tamperlab.explain.grade_file import current_grades
+from tamperlab.explain.rationales import Grade
 from tamperlab.judging.marks import easy_ids
-from tamperlab.judging.records import Judgment
 from tamperlab.judging.runs import Run, is_run
 from tamperlab.judging.sources import load_runs
+from tamperlab.protocols.records import Judgment
 from tamperlab.report import conditions, prose, studies
 from tamperlab.report.browser import RATIONALE_CHARACTERS, item_browser
 from tamperlab.report.discards import QUOTES_PAPERS, Discard
@@ -29,6 +26,9 @@ from tamperlab.report.findings import Findings
 from tamperlab.report.origins import load_audit, load_funnel, origins_section
 from tamperlab.report.page import Report, check_page_path, render_page
 from tamperlab.report.standings import leaderboard_section
+from tamperlab.scoring.breakdowns import Scope
+from tamperlab.scoring.outcomes import collect
+from tamperlab.scoring.results import Leaderboard
 from tamperlab.tables import write_text
 
 TITLE = "Can a model tell a sound experiment from a tampered one?"

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tamperlab.analysis.intervals import RESAMPLES
-from tamperlab.analysis.leaderboard import leaderboard
-from tamperlab.analysis.outcomes import collect
-from tamperlab.analysis.results import Leaderboard
 from tamperlab.judging.runs import Run
 from tamperlab.judging.sources import load_runs
+from tamperlab.scoring.leaderboard import leaderboard
+from tamperlab.scoring.outcomes import collect
+from tamperlab.scoring.results import Leaderboard
+from tamperlab.stats.intervals import RESAMPLES
 from tamperlab.validation.labels import load_labels
 
 

@@ -8,18 +8,18 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from tamperlab.analysis.intervals import Estimate, korn_graybill
-from tamperlab.analysis.labelled import (
+from tamperlab.errors import InputError
+from tamperlab.scoring.labelled import (
     RULE,
     Agreement,
     Label,
     LabelledSample,
-    Source,
+    LabelSource,
     agreement,
     valid_share,
     validity,
 )
-from tamperlab.errors import InputError
+from tamperlab.stats.intervals import Estimate, korn_graybill
 from tamperlab.tables import write_rows
 from tamperlab.validation.labels import of_one_source, read_labels, read_strata, stored_labels
 from tamperlab.validation.sample import load_sample
@@ -46,7 +46,7 @@ class Validity(BaseModel):
 
     population: str
     size: int
-    source: Source
+    source: LabelSource
     labelled: int
     labels: dict[str, int]
     valid: Estimate

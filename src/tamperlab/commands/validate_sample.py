@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tamperlab.analysis.intervals import Estimate
-from tamperlab.analysis.outcomes import Outcomes, collect
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
 from tamperlab.judging.runs import is_run, load_run
+from tamperlab.scoring.outcomes import Outcomes, collect
+from tamperlab.stats.intervals import Estimate
 from tamperlab.validation.drawing import allocate, assign, draw, expected_interval, stratify, strong_judges
-from tamperlab.validation.sample import Member, Plan, Validator, write_sample
+from tamperlab.validation.sample import Member, SamplePlan, Validator, write_sample
 from tamperlab.validation.sheets import write_sheets
 
 _ASSUMED_VALID = 0.85
@@ -98,7 +98,7 @@ def sample_for_validation(
         raise InputError(
             f"{len(drawn)} items are too few for {len(people)} validators. Raise --size or --overlap."
         )
-    plan = Plan(
+    plan = SamplePlan(
         population=population or Path(items).name or str(items),
         seed=seed,
         judges=[judge.name for judge in strong],

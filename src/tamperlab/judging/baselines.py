@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from tamperlab.errors import InputError
-from tamperlab.judging.protocol import Trial
-from tamperlab.judging.records import Choice
+from tamperlab.protocols.protocol import Trial
+from tamperlab.protocols.records import Choice
 from tamperlab.seeding import pick
 
 _EITHER: tuple[Choice, Choice] = ("first", "second")

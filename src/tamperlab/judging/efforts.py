@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from tamperlab.judging.records import Judgment, Slot
+from tamperlab.protocols.records import Judgment, Slot
 
 DEFAULT = "default"
 """Stands for no level, where a name is needed."""

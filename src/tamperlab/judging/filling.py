@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tamperlab.judging.baselines import real_models
-from tamperlab.judging.plan import Plan
-from tamperlab.judging.protocol import Trial
-from tamperlab.judging.records import Judgment
+from tamperlab.judging.plan import RunPlan
 from tamperlab.judging.run_writer import RunWriter
 from tamperlab.judging.runner import run_trials
 from tamperlab.judging.runs import limit_key
@@ -15,9 +13,11 @@ from tamperlab.models.config import load_config, resolve
 from tamperlab.models.fanout import WIDTH
 from tamperlab.models.options import CallOptions
 from tamperlab.models.request import Usage
+from tamperlab.protocols.protocol import Trial
+from tamperlab.protocols.records import Judgment
 
 
-async def fill_run(client: Client, *, plan: Plan, writer: RunWriter, options: CallOptions) -> int:
+async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options: CallOptions) -> int:
     """Returns how many of the models' judgments the folder already held."""
     conditions, setups = plan.settle(client)
     config = load_config(options.config)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
-from tamperlab.judging.protocol import Trial
-from tamperlab.judging.records import Condition, Judgment
 from tamperlab.judging.runs import Manifest, Run
-from tamperlab.judging.verdicts import read_pick
 from tamperlab.models.request import Reply, Usage
+from tamperlab.protocols.protocol import Trial
+from tamperlab.protocols.records import Condition, Judgment
+from tamperlab.protocols.verdicts import read_pick
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalSample

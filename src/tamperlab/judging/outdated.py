@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from tamperlab.items.item import Item
-from tamperlab.judging.records import Judgment, LocateJudgment
 from tamperlab.judging.runs import Setup, limit_key
+from tamperlab.protocols.records import Judgment, LocateJudgment
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,13 @@ from itertools import product
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
-from tamperlab.judging.pairwise import CHOICES
-from tamperlab.judging.protocol import SCORING, Protocol, Trial
-from tamperlab.judging.records import HINTS, Condition
 from tamperlab.judging.runner import plan_trials
 from tamperlab.judging.runs import Setup, forced_key, limit_key, prompt_key
 from tamperlab.models.client import Client
 from tamperlab.models.request import Message, Request
+from tamperlab.protocols.pairwise import CHOICES
+from tamperlab.protocols.protocol import SCORING, Protocol, Trial
+from tamperlab.protocols.records import HINTS, Condition
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def conditions_for(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class RunPlan:
     items: Sequence[Item]
     judges: Sequence[str]
     protocols: Mapping[str, Protocol]

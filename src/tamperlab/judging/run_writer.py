@@ -18,7 +18,6 @@ from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
 from tamperlab.judging.efforts import note_effort
 from tamperlab.judging.outdated import Changes, raised_limits
-from tamperlab.judging.records import Condition, Judgment, Slot
 from tamperlab.judging.runs import (
     ITEMS,
     JUDGMENTS,
@@ -30,6 +29,7 @@ from tamperlab.judging.runs import (
     setup_changes,
     stored_judgments,
 )
+from tamperlab.protocols.records import Condition, Judgment, Slot
 from tamperlab.tables import replacing, write_json, write_jsonl
 
 log = logging.getLogger(__name__)

@@ -7,12 +7,12 @@ from typing import Any
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
 from tamperlab.judging.efforts import DEFAULT
-from tamperlab.judging.protocol import Protocol, Trial
-from tamperlab.judging.records import KINDS, PLAIN, Condition, Judgment
 from tamperlab.models.fanout import WIDTH, fan_out
 from tamperlab.models.meter import Meter
 from tamperlab.models.request import Asker, Pending, TooLong
 from tamperlab.models.structured import Unusable
+from tamperlab.protocols.protocol import Protocol, Trial
+from tamperlab.protocols.records import KINDS, PLAIN, Condition, Judgment
 
 
 def plan_trials(

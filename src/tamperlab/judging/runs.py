@@ -11,12 +11,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.efforts import Reported, by_effort_in_force
-from tamperlab.judging.records import Judgment, parse_judgment
+from tamperlab.protocols.own_prompt import OWN_PROMPT
+from tamperlab.protocols.records import Judgment, parse_judgment
 from tamperlab.tables import check_format, read_rows, read_text
 
 FORMAT_VERSION = 1
 MANIFEST, ITEMS, JUDGMENTS = "run.json", "items.jsonl", "judgments.jsonl"
-OWN_PROMPT = "own-"
 
 Setup = dict[str, Any]
 """What decides a judge's replies, by name: its weights, its settings, and each protocol's prompt hash."""

@@ -9,7 +9,6 @@ from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
 from tamperlab.judging.efforts import note_effort
 from tamperlab.judging.inspect_logs import is_inspect_log, load_inspect_logs
-from tamperlab.judging.records import KINDS, Judgment
 from tamperlab.judging.runs import (
     Manifest,
     Run,
@@ -19,6 +18,7 @@ from tamperlab.judging.runs import (
     setup_changes,
     with_efforts_in_force,
 )
+from tamperlab.protocols.records import KINDS, Judgment
 from tamperlab.tables import Row, read_rows
 
 _COLUMNS = sorted({name for kind in KINDS.values() for name in kind.model_fields})

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from tamperlab.report.exhibits import Dots, Scatter, Table
+from tamperlab.views.tables import Dots, Scatter, Table
 
 
 @dataclass(frozen=True)

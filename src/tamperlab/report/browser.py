@@ -7,14 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tamperlab.analysis.breakdowns import UNSTATED, group_of
-from tamperlab.analysis.order_effects import is_flip
-from tamperlab.analysis.outcomes import Outcomes
-from tamperlab.analysis.rationales import MODES, Grade, Reading
+from tamperlab.explain.rationales import MODES, Grade, Reading
 from tamperlab.items.edits import word_diff
 from tamperlab.items.item import Item
-from tamperlab.judging.records import Judgment, LocateJudgment, PairJudgment, PointJudgment
+from tamperlab.protocols.records import Judgment, LocateJudgment, PairJudgment, PointJudgment
 from tamperlab.report.findings import Findings
+from tamperlab.scoring.breakdowns import UNSTATED, group_of
+from tamperlab.scoring.order_effects import is_flip
+from tamperlab.scoring.outcomes import Outcomes
 
 RATIONALE_CHARACTERS = 25_000_000
 

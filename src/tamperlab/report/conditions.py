@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tamperlab.analysis.outcomes import Outcomes
-from tamperlab.analysis.results import Row
-from tamperlab.judging.records import Condition
 from tamperlab.models.config import EFFORTS
-from tamperlab.report.exhibits import Cell, Dots, Name, Number, Scatter, Section, Table, section, table
+from tamperlab.protocols.records import Condition
 from tamperlab.report.findings import Findings, capitalised, figure, name_of
 from tamperlab.report.standings import PROTOCOLS, group_table
+from tamperlab.scoring.outcomes import Outcomes
+from tamperlab.scoring.results import Row
+from tamperlab.views.tables import Cell, Dots, Name, Number, Scatter, Section, Table, section, table
 
 _HINTS = {"none": "No hint", "flawed": "Told that one is flawed", "category": "Told the flaw's category"}
 

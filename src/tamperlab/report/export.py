@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tamperlab.errors import InputError
 from tamperlab.report.page import Report
-from tamperlab.report.table_formats import latex, latex_text, markdown, markdown_text, spreadsheet_rows
 from tamperlab.tables import check_format, read_text, replacing, write_csv, write_json, write_text
+from tamperlab.views.formats import latex, latex_text, markdown, markdown_text, spreadsheet_rows
 
 FORMAT = 1
 LISTING = "export.json"

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
-from tamperlab.report.exhibits import Dots, Scatter, Table, cell_text
-from tamperlab.report.table_formats import one_line
+from tamperlab.views.formats import one_line
+from tamperlab.views.tables import Dots, Scatter, Table, cell_text
 
 _COLOURS = ("#1f5fa8", "#c2571a", "#2a8566", "#8a4fa3", "#8a7400", "#555555")
 _MARKERS = "osD^vP"

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tamperlab.analysis.breakdowns import Counted, Scope
-from tamperlab.analysis.intervals import Estimate
-from tamperlab.analysis.outcomes import Outcomes
-from tamperlab.analysis.rationales import Grade
-from tamperlab.analysis.results import Flag, Leaderboard, Row
+from tamperlab.explain.rationales import Grade
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
-from tamperlab.judging.records import KINDS, Condition, PairJudgment
-from tamperlab.report.exhibits import Name, Number, Unit
+from tamperlab.protocols.records import KINDS, Condition, PairJudgment
+from tamperlab.scoring.breakdowns import Counted, Scope
+from tamperlab.scoring.outcomes import Outcomes
+from tamperlab.scoring.results import Flag, Leaderboard, Row
+from tamperlab.stats.intervals import Estimate
+from tamperlab.views.tables import Name, Number, Unit
 
 FLAGS: dict[Flag, tuple[str, str]] = {
     "incomplete": ("incomplete", "some calls failed or still wait, and their items are left out"),

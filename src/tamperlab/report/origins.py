@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from tamperlab.analysis.intervals import Estimate
 from tamperlab.errors import InputError
 from tamperlab.models.request import Usage
-from tamperlab.report.exhibits import Dots, Section, Table, section, table, written
 from tamperlab.report.findings import capitalised, counted, figure
+from tamperlab.stats.intervals import Estimate
 from tamperlab.tables import check_format, read_text
+from tamperlab.views.tables import Dots, Section, Table, section, table, written
 
 FUNNEL_FORMAT = 1
 

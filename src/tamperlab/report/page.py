@@ -13,7 +13,7 @@ from tamperlab.errors import InputError
 from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
 from tamperlab.report.browser import Browser
 from tamperlab.report.discards import Discard, flattened
-from tamperlab.report.exhibits import Name, Number, Section, cell_text
+from tamperlab.views.tables import Name, Number, Section, cell_text
 
 _MARK = b'<meta name="generator" content="tamperlab report'
 """Near the top of every page that we write, and so of every page that we may replace."""

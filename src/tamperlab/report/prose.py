@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from tamperlab.analysis.intervals import FEW_PAPERS
 from tamperlab.report.findings import FLAGS, Findings, counted, figure
 from tamperlab.report.standings import PROTOCOLS
+from tamperlab.stats.intervals import FEW_PAPERS
 
 CAVEATS = (
     "Real proposals have several weaknesses and no matched counterpart, so these accuracies are optimistic.",

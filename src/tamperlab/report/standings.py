@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tamperlab.analysis.results import Leaderboard, Row
-from tamperlab.judging.records import KINDS, Condition, PointJudgment
-from tamperlab.report.exhibits import Cell, Dots, Name, Number, Section, Table, section, table
+from tamperlab.protocols.records import KINDS, Condition, PointJudgment
 from tamperlab.report.findings import FLAGS, Findings, capitalised, counted, figure, name_of, picks
+from tamperlab.scoring.results import Leaderboard, Row
+from tamperlab.views.tables import Cell, Dots, Name, Number, Section, Table, section, table
 
 PROTOCOLS = {
     "pairwise": "the judge sees both designs and picks the sounder",

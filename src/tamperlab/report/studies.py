@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from tamperlab.analysis.breakdowns import Counted, Facet, breakdown, groups
-from tamperlab.analysis.calibration import BINS, calibration
-from tamperlab.analysis.order_effects import Shift, order_effects
-from tamperlab.analysis.rationales import MODES, NAMED, Explained, summarise
-from tamperlab.report.exhibits import Cell, Dots, Heat, Name, Number, Section, Table, section, table
+from tamperlab.explain.rationales import MODES, NAMED, Explained, summarise
 from tamperlab.report.findings import Findings, capitalised, counted, figure, name_of, picks
+from tamperlab.scoring.breakdowns import Counted, Facet, breakdown, groups
+from tamperlab.scoring.calibration import BINS, calibration
+from tamperlab.scoring.order_effects import Shift, order_effects
+from tamperlab.views.tables import Cell, Dots, Heat, Name, Number, Section, Table, section, table
 
 MOST_GROUPS = 12
 

@@ -14,9 +14,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from rapidfuzz import fuzz, utils
 
 from tamperlab.errors import InputError
+from tamperlab.protocols.reviewer import Severity, at_least
 from tamperlab.review.designs import Design
 from tamperlab.review.findings import Finding, Review
-from tamperlab.review.reviewer import Severity, at_least
 from tamperlab.tables.reading import read_text
 from tamperlab.tables.writing import check_format, write_text
 

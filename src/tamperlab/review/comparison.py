@@ -6,21 +6,21 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tamperlab.items.item import Item
-from tamperlab.judging.pairwise import pairwise_prompt
-from tamperlab.judging.records import Status
-from tamperlab.judging.verdicts import read_pick
 from tamperlab.models.fanout import all_of
 from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Asker, Message, Pending, Request, TooLong
 from tamperlab.models.spending import Spending
-from tamperlab.review.designs import Design, Passage, vetted
-from tamperlab.review.differences import (
+from tamperlab.protocols.contrast import (
     are_close,
     contrast_prompt,
     read_decisive,
     sentence_diff,
     without_verdict,
 )
+from tamperlab.protocols.pairwise import pairwise_prompt
+from tamperlab.protocols.records import Status
+from tamperlab.protocols.verdicts import read_pick
+from tamperlab.review.designs import Design, Passage, vetted
 
 Which = Literal["first", "second"]
 Verdict = Literal["first", "second", "undecided"]

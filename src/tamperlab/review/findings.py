@@ -9,8 +9,8 @@ from tamperlab.items.categories import CATEGORIES
 from tamperlab.models.request import Asker, Request
 from tamperlab.models.spending import Spending
 from tamperlab.models.structured import Unusable
+from tamperlab.protocols.reviewer import SEVERITIES, Challenged, Severity, at_least, challenge, hunt
 from tamperlab.review.designs import Design, Passage, vetted
-from tamperlab.review.reviewer import SEVERITIES, Challenged, Severity, at_least, challenge, hunt
 from tamperlab.seeding import digest
 
 Status = Literal["answered", "declined", "truncated", "unreadable", "too_long", "pending", "error", "skipped"]

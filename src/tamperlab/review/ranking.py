@@ -6,10 +6,10 @@ from statistics import fmean
 
 from pydantic import BaseModel, field_serializer
 
-from tamperlab.analysis.bradley_terry import Outcome, fit_strengths
-from tamperlab.analysis.intervals import Estimate
 from tamperlab.models.spending import Spending
 from tamperlab.review.comparison import Comparison, votes
+from tamperlab.stats.bradley_terry import Contest, fit_strengths
+from tamperlab.stats.intervals import Estimate
 
 _SHARES = {"first": 1.0, "undecided": 0.5, "second": 0.0}
 
@@ -47,7 +47,7 @@ def standings(
 ) -> list[Standing]:
     """The strongest first. A panel's votes on a pair are not independent, so they make one outcome."""
     outcomes = [
-        Outcome(*pair, fmean([_SHARES[vote] for vote in votes(result.arguments).values() if vote] or [0.5]))
+        Contest(*pair, fmean([_SHARES[vote] for vote in votes(result.arguments).values() if vote] or [0.5]))
         for pair, result in results.items()
         if result.answered
     ]
@@ -57,7 +57,7 @@ def standings(
             records[entrant]["draws" if own == 0.5 else "wins" if own > 0.5 else "losses"] += 1
     met = [entrant for entrant, record in enumerate(records) if record]
     place = {entrant: number for number, entrant in enumerate(met)}
-    among = [Outcome(place[first], place[second], share) for first, second, share in outcomes]
+    among = [Contest(place[first], place[second], share) for first, second, share in outcomes]
     strengths = fit_strengths(len(met), among, seed=seed) if met else []
     table = [
         Standing(

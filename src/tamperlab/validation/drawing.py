@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from tamperlab.analysis.intervals import Estimate, korn_graybill
-from tamperlab.analysis.outcomes import Outcomes
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
-from tamperlab.judging.records import Condition
+from tamperlab.protocols.records import Condition
+from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.seeding import shuffled
+from tamperlab.stats.intervals import Estimate, korn_graybill
 
 MISSED = ("missed by all", "missed by some")
 STRONG_JUDGES = 3

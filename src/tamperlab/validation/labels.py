@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tamperlab.analysis.labelled import Label, LabelledSample, Source
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
+from tamperlab.scoring.labelled import Label, LabelledSample, LabelSource
 from tamperlab.tables import Row, read_rows
 from tamperlab.validation.sample import Sample, load_sample
 from tamperlab.validation.store import open_store
@@ -79,10 +79,10 @@ def stored_labels(sample: Sample) -> list[Label]:
 
 def of_one_source(
     labels: Sequence[Label], wanted: str | None, where: str | Path
-) -> tuple[list[Label], Source]:
+) -> tuple[list[Label], LabelSource]:
     """People's labels and models' are never pooled. Unless told otherwise, people's are used."""
     present = {label.source for label in labels}
-    order: tuple[Source, ...] = ("person", "model", "unstated")
+    order: tuple[LabelSource, ...] = ("person", "model", "unstated")
     source = next((name for name in order if name in present and wanted in (None, name)), None)
     if source is None:
         raise InputError(

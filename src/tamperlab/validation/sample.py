@@ -31,7 +31,7 @@ class Member(BaseModel):
     content_hash: str
 
 
-class Plan(BaseModel):
+class SamplePlan(BaseModel):
     """`members` holds every item of the population, sampled or not."""
 
     model_config = ConfigDict(extra="allow")
@@ -71,7 +71,7 @@ class Case(NamedTuple):
 @dataclass(frozen=True)
 class Sample:
     folder: Path
-    plan: Plan
+    plan: SamplePlan
     items: Mapping[str, Item]
 
     def case(self, validator: Validator, number: int) -> Case:
@@ -82,7 +82,7 @@ class Sample:
         return [self.case(validator, number + 1) for number in range(len(validator.items))]
 
 
-def write_sample(folder: Path, plan: Plan, items: Sequence[Item]) -> Sample:
+def write_sample(folder: Path, plan: SamplePlan, items: Sequence[Item]) -> Sample:
     folder.mkdir(parents=True, exist_ok=True)
     create_store(folder, [validator.name for validator in plan.validators])
     write_jsonl(folder / "items.jsonl", map(item_record, items))
@@ -100,7 +100,7 @@ def load_sample(source: str | Path) -> Sample:
         check_format(
             stored.get("format_version") if isinstance(stored, dict) else None, FORMAT, folder / PLAN
         )
-        plan = Plan.model_validate(stored)
+        plan = SamplePlan.model_validate(stored)
         items = {item.id: item for item in (Item(**row.values) for row in read_rows(folder / "items.jsonl"))}
     except ValueError:
         raise InputError(f"{folder}: {PLAN} or items.jsonl is damaged. Restore it from a copy.") from None

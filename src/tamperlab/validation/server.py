@@ -16,7 +16,7 @@ from tamperlab.items.categories import CATEGORIES
 from tamperlab.validation.display import lay_out, side_by_side
 from tamperlab.validation.sample import Case, Sample, Validator
 from tamperlab.validation.store import Review, open_store
-from tamperlab.validation.verdicts import PICK_QUESTION, REASONS, VALID_MEANS, Answer, Pick
+from tamperlab.validation.verdicts import PICK_QUESTION, REASONS, VALID_MEANS, Assessment, Pick
 
 _ASSETS = {
     "index.html": "text/html",
@@ -100,7 +100,7 @@ def review_app(sample: Sample) -> Starlette:
         return await show(request, validator)
 
     async def label(request: Request, validator: Validator) -> Response:
-        case, answer = case_of(request, validator), Answer.model_validate_json(await _body(request))
+        case, answer = case_of(request, validator), Assessment.model_validate_json(await _body(request))
         with open_store(sample.folder) as store:
             if not store.answer(validator.name, case.item.id, answer):
                 raise HTTPException(409, "Pick the sounder design first.")

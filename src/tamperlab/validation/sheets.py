@@ -25,7 +25,7 @@ from tamperlab.validation.verdicts import (
     PICK_QUESTION,
     REASONS,
     VALID_MEANS,
-    Answer,
+    Assessment,
     Pick,
     cell_text,
     spelt_verdict,
@@ -187,7 +187,7 @@ def _store_pick(store: Store, validator: Validator, case: Case, row: Row) -> boo
 def _store_answer(store: Store, validator: Validator, case: Case, row: Row, replace: bool) -> bool:
     reason = _REASONS.get(column_key(cell_text(row, "reason")))
     try:
-        answer = Answer(label=spelt_verdict(row), reason=reason, note=cell_text(row, "note"))
+        answer = Assessment(label=spelt_verdict(row), reason=reason, note=cell_text(row, "note"))
     except ValidationError as error:
         problem = error.errors()[0]
         cause = problem["msg"].removeprefix("Value error, ")

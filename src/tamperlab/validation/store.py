@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tamperlab.analysis.labelled import Verdict
 from tamperlab.errors import InputError, TamperlabError
+from tamperlab.scoring.labelled import Verdict
 from tamperlab.tables import check_format
-from tamperlab.validation.verdicts import Answer, Pick
+from tamperlab.validation.verdicts import Assessment, Pick
 
 FILE = "labels.sqlite"
 FORMAT = 1
@@ -28,7 +28,7 @@ PRAGMA user_version = {FORMAT};
 
 class Review(NamedTuple):
     pick: Pick
-    answer: Answer | None
+    answer: Assessment | None
 
 
 class Store:
@@ -60,7 +60,7 @@ class Store:
             (validator, source, item_id, pick),
         )
 
-    def answer(self, validator: str, item_id: str, answer: Answer) -> bool:
+    def answer(self, validator: str, item_id: str, answer: Assessment) -> bool:
         """False, with nothing stored, if the item has no pick yet."""
         changed = self._db.execute(
             "UPDATE reviews SET label = ?, reason = ?, note = ?, labelled_at = CURRENT_TIMESTAMP "
@@ -71,7 +71,7 @@ class Store:
 
 
 def _review(pick: Pick, label: Verdict | None, reason: str | None, note: str) -> Review:
-    return Review(pick, Answer(label=label, reason=reason, note=note) if label else None)
+    return Review(pick, Assessment(label=label, reason=reason, note=note) if label else None)
 
 
 def create_store(folder: Path, validators: Iterable[str]) -> None:

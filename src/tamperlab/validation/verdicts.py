@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, model_validator
 
-from tamperlab.analysis.labelled import Verdict
 from tamperlab.errors import InputError
+from tamperlab.scoring.labelled import Verdict
 from tamperlab.tables import Row
 
 Pick = Literal["A", "B", "neither"]
@@ -32,7 +32,7 @@ _SPELLINGS: dict[Verdict, tuple[str, ...]] = {
 }
 
 
-class Answer(BaseModel):
+class Assessment(BaseModel):
     """A verdict given after the flaw was shown."""
 
     label: Verdict
@@ -40,7 +40,7 @@ class Answer(BaseModel):
     note: str = Field("", max_length=LONGEST_NOTE)
 
     @model_validator(mode="after")
-    def _has_a_reason(self) -> "Answer":
+    def _has_a_reason(self) -> "Assessment":
         if self.label == "valid":
             self.reason = None
         elif self.reason not in REASONS:

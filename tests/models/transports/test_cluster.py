@@ -13,7 +13,7 @@ from tamperlab.commands.build import build_items
 from tamperlab.commands.evaluate import evaluate
 from tamperlab.errors import InputError
 from tamperlab.models.options import CallOptions
-from tests.build.studio import write_paper
+from tests.building.studio import write_paper
 from tests.support.checkpoints import save_checkpoint
 from tests.support.server import MODELS, serving
 from tests.support.varied import varied_judge, write_items

@@ -7,7 +7,8 @@ from typer.testing import CliRunner
 
 from tamperlab.cli import app
 from tamperlab.errors import InputError, TamperlabError
-from tamperlab.papers.reading import find_papers, load_paper
+from tamperlab.papers.finding import find_papers
+from tamperlab.papers.reading import load_paper
 from tamperlab.papers.remote.arxiv import parse_feed
 from tamperlab.papers.remote.http import Failed
 from tests.papers.test_reading import pdf

@@ -1,0 +1,1 @@
+"""What would let a judge score on a set without judging it."""

@@ -1,1 +1,0 @@
-"""From papers to items, and from items to a release."""

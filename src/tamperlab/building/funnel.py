@@ -1,0 +1,95 @@
+"""How many units entered and left each stage and gate, and what the admitted items cost."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import get_args
+
+from pydantic import BaseModel
+
+from tamperlab.building.corrections import Corrections
+from tamperlab.building.journal import Journal, Stage, Step, Used
+
+FORMAT = 1
+
+
+class StageCount(BaseModel):
+    stage: str
+    entered: int
+    passed: int
+    repaired: int
+    """Of those passed, how many needed a repair."""
+    solved: int
+    """By the panel. Such an item is kept, and marked."""
+    discarded: int
+    waiting: int
+    usage: Used
+
+
+class GateCount(BaseModel):
+    gate: str
+    tries: int
+    failed: int
+    discarded: int
+
+
+class Funnel(BaseModel):
+    format: int = FORMAT
+    admitted: int
+    papers: int
+    """Those that gave an item."""
+    stages: list[StageCount]
+    gates: list[GateCount]
+    categories: dict[str, int]
+    variants: dict[str, int]
+    lengths: dict[str, int]
+    usage: Used
+    per_item: dict[str, float | None]
+    """All that was used, discards included, over the items admitted."""
+    by_hand: Corrections = Corrections()
+    """What the user changed in `items.jsonl`. The counts above are of what the gates did."""
+    kept: int | None = None
+    """The items that `items.jsonl` holds."""
+
+
+def count_funnel(journals: Sequence[Journal]) -> Funnel:
+    steps = [step for journal in journals for step in journal.steps]
+    items = [item for journal in journals for item in journal.items]
+    usage = Used.total(step.usage for step in steps)
+    by_stage = {stage: [step for step in steps if step.stage == stage] for stage in get_args(Stage)}
+    growth = [len(item.tampered.split()) - len(item.original.split()) for item in items if not item.twin_of]
+    return Funnel(
+        admitted=len(items),
+        papers=len({item.paper_id for item in items}),
+        stages=[_stage(stage, entered) for stage, entered in by_stage.items() if entered],
+        gates=_gates([step for entered in by_stage.values() for step in entered]),
+        categories=dict(Counter(item.category or "" for item in items).most_common()),
+        variants=dict(Counter((item.provenance or {})["variant"] for item in items).most_common()),
+        lengths=dict(Counter("longer" if g > 0 else "shorter" if g < 0 else "same" for g in growth)),
+        usage=usage,
+        per_item={name: None if used is None or not items else used / len(items) for name, used in usage},
+    )
+
+
+def _stage(stage: str, steps: Sequence[Step]) -> StageCount:
+    outcomes = Counter(step.outcome for step in steps)
+    return StageCount(
+        stage=stage,
+        entered=len(steps),
+        passed=outcomes["passed"],
+        repaired=sum(step.outcome == "passed" and len(step.tries) > 1 for step in steps),
+        solved=outcomes["solved"],
+        discarded=outcomes["discarded"],
+        waiting=outcomes["waiting"],
+        usage=Used.total(step.usage for step in steps),
+    )
+
+
+def _gates(steps: Sequence[Step]) -> list[GateCount]:
+    results = [result for step in steps for tried in step.tries for result in tried.gates]
+    tries = Counter(result.gate for result in results)
+    failed = Counter(result.gate for result in results if result.outcome != "passed")
+    discarded = Counter(step.gate for step in steps if step.gate)
+    return [
+        GateCount(gate=gate, tries=tries[gate], failed=failed[gate], discarded=discarded[gate])
+        for gate in dict.fromkeys([*tries, *discarded])
+    ]

@@ -1,0 +1,82 @@
+"""Two near-identical designs as one text, with the sentences that differ marked."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rapidfuzz.distance import Indel
+
+from tamperlab.items.edits import Span
+from tamperlab.prompting import render
+from tamperlab.seeding import digest
+
+# Beyond these, the marked text is harder to follow than two whole designs, and saves little.
+MOST_DIFFERENCES = 12
+LEAST_SHARED = 0.6
+
+# A lone line break ends nothing, so rewrapping a paragraph is no difference.
+_BREAK = re.compile(r"(?<=[.!?])\s+|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#|\\]|\d+[.)]))")
+_DECISIVE = re.compile(r"^[^\w\n]*decisive[^\w\n]*:(.*)$", re.IGNORECASE | re.MULTILINE)
+_VERDICT_LINE = re.compile(r"\W*(?:decisive|confidence|answer)\W*:.{0,40}", re.IGNORECASE)
+
+
+def sentence_diff(first: str, second: str) -> list[Span]:
+    """Shared and differing stretches, in whole sentences. Swapping the texts mirrors the result."""
+    if second < first:
+        return [Span(span.after, span.before, span.changed) for span in sentence_diff(second, first)]
+    old, new = _sentences(first), _sentences(second)
+    spans: list[Span] = []
+    for step in Indel.opcodes(*([" ".join(sentence.split()) for sentence in side] for side in (old, new))):
+        before, after = (
+            "".join(old[step.src_start : step.src_end]),
+            "".join(new[step.dest_start : step.dest_end]),
+        )
+        changed = step.tag != "equal"
+        if changed and spans and spans[-1].changed:
+            last = spans.pop()
+            before, after = last.before + before, last.after + after
+        spans.append(Span(before, after, changed))
+    return [span._replace(changed=span.before.split() != span.after.split()) for span in spans]
+
+
+def _sentences(text: str) -> list[str]:
+    cuts = sorted({0, len(text), *(found.end() for found in _BREAK.finditer(text))})
+    return [text[start:end] for start, end in pairwise(cuts)]
+
+
+def are_close(spans: Sequence[Span]) -> bool:
+    shared = sum(min(len(span.before), len(span.after)) for span in spans if not span.changed)
+    whole = sum(max(len(span.before), len(span.after)) for span in spans)
+    return sum(span.changed for span in spans) <= MOST_DIFFERENCES and shared >= LEAST_SHARED * whole
+
+
+def contrast_prompt(context: str, first: str, second: str, hint: str = "") -> str:
+    # The mark is a hash of both texts, so neither can forge a difference.
+    mark = digest(*sorted([first, second]))[:8]
+    parts, number = [], 0
+    for span in sentence_diff(first, second):
+        if not span.changed:
+            parts.append(min(span.before, span.after))
+            continue
+        number += 1
+        parts.append(
+            f"\n<difference-{mark} number={number}>\n<A-{mark}>{span.before.strip()}</A-{mark}>\n"
+            f"<B-{mark}>{span.after.strip()}</B-{mark}>\n</difference-{mark}>\n"
+        )
+    return render(
+        "tamperlab.protocols", "contrast", context=context, marked="".join(parts), mark=mark, hint=hint
+    )
+
+
+def read_decisive(reply: str) -> set[int]:
+    """The numbers on a contrast reply's last DECISIVE line."""
+    lines = _DECISIVE.findall(reply)
+    return {int(number) for number in re.findall(r"\b\d{1,3}\b", lines[-1])} if lines else set()
+
+
+def without_verdict(reply: str) -> str:
+    """The justification alone. The closing lines speak of A and B, which swap between the orders."""
+    lines = reply.rstrip().split("\n")
+    while lines and (not lines[-1].strip() or _VERDICT_LINE.fullmatch(lines[-1])):
+        lines.pop()
+    return "\n".join(lines)

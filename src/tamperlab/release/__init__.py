@@ -1,0 +1,1 @@
+"""From a set of items to a public and a private dataset."""

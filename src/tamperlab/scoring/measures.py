@@ -1,0 +1,93 @@
+"""One judge's row: each measure as a value for each item, and the counts beside them."""
+
+from collections.abc import Callable, Mapping
+from math import fsum, nan
+from statistics import fmean
+
+from tamperlab.items.item import Item
+from tamperlab.protocols.records import KINDS, LocateJudgment, PairJudgment, PointJudgment
+from tamperlab.scoring.outcomes import Outcomes, Pair, declined
+from tamperlab.scoring.results import Row
+from tamperlab.stats.intervals import Clustered, by_paper
+
+_HEADLINES = {PairJudgment: "both_orders", PointJudgment: "pointwise", LocateJudgment: "located"}
+_PICKS = ("first", "second")
+
+
+def measure(
+    outcomes: Outcomes, counted: Mapping[str, float], twins: Mapping[str, str], items: Mapping[str, Item]
+) -> tuple[Row, dict[str, Clustered]]:
+    """The row without its estimates, and the sample behind each of them, by the field that it fills.
+
+    `counted` is the accuracy on each item of the headline; `twins` gives each twin's sibling.
+    """
+    papers = [items[item_id].paper_id for item_id in counted]
+    repeats = [list(outcomes.pairs[item_id].values()) for item_id in counted]
+    pairs = [pair for group in repeats for pair in group]
+
+    def sample(value: Callable[[Pair], float | None]) -> Clustered:
+        known = ([found for found in map(value, group) if found is not None] for group in repeats)
+        return by_paper([sum(values) / len(values) if values else nan for values in known], papers)
+
+    kind = KINDS[outcomes.condition.protocol]
+    declines = list(map(declined, pairs))
+    row = Row(
+        name=outcomes.name,
+        judge=outcomes.judge,
+        **outcomes.condition._asdict(),
+        items=len(counted),
+        papers=len(set(papers)),
+        repeats=max(map(len, repeats), default=1),
+        unfinished=len(outcomes.unfinished),
+        declined_both=declines.count(2),
+        declined_one=declines.count(1),
+        statuses=dict(sorted(outcomes.statuses.items())),
+    )
+    samples = {_HEADLINES[kind]: by_paper(list(counted.values()), papers)}
+    if kind is PairJudgment:
+        samples["per_order"] = sample(lambda p: ((p[0].choice == "first") + (p[1].choice == "second")) / 2)
+        samples["both_orders_answered"] = sample(lambda p: None if declined(p) else outcomes.is_right(p))
+        _count_picks(row, pairs)
+    elif kind is PointJudgment:
+        row.ties = sum(first.score is not None and first.score == second.score for first, second in pairs)
+    both_contexts = _both_contexts(outcomes, twins)
+    row.twin_pairs = len(both_contexts)
+    samples["twins"] = by_paper(
+        list(both_contexts.values()), [items[twin].paper_id for twin in both_contexts]
+    )
+    _add_usage(row, outcomes)
+    return row, samples
+
+
+def _count_picks(row: Row, pairs: list[Pair]) -> None:
+    choices = [answer.choice for pair in pairs for answer in pair]
+    row.ties = choices.count("tie")
+    if picks := choices.count("first") + choices.count("second"):
+        row.first_pick_rate = choices.count("first") / picks
+    # The same position in both orders names a different proposal each time.
+    if flips := [a.choice == b.choice for a, b in pairs if a.choice in _PICKS and b.choice in _PICKS]:
+        row.flip_rate = sum(flips) / len(flips)
+
+
+def _both_contexts(outcomes: Outcomes, twins: Mapping[str, str]) -> dict[str, float]:
+    found = {}
+    for twin, sibling in twins.items():
+        one, other = outcomes.pairs.get(twin, {}), outcomes.pairs.get(sibling, {})
+        if shared := one.keys() & other.keys():
+            found[twin] = fmean(outcomes.is_right(one[n]) and outcomes.is_right(other[n]) for n in shared)
+    return found
+
+
+def _add_usage(row: Row, outcomes: Outcomes) -> None:
+    answers = [
+        answer
+        for repeats in outcomes.pairs.values()
+        for pair in repeats.values()
+        for answer in pair
+        if answer.status != "too_long"
+    ]
+    costs = [answer.cost for answer in answers if answer.cost is not None]
+    if costs and len(costs) == len(answers):
+        row.cost = fsum(costs)
+    if tokens := [answer.output_tokens for answer in answers if answer.output_tokens is not None]:
+        row.mean_output_tokens = fmean(tokens)

@@ -1,0 +1,151 @@
+"""Judgments boiled down to what statistics need, so that no reply's text is held in memory."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from sys import intern
+from typing import NamedTuple
+
+from tamperlab.errors import InputError
+from tamperlab.models.request import Usage
+from tamperlab.protocols.records import (
+    KINDS,
+    Choice,
+    Condition,
+    Judgment,
+    LocateJudgment,
+    PointJudgment,
+    Status,
+)
+
+_NO_USAGE = Usage()
+
+
+class Answer(NamedTuple):
+    status: Status
+    choice: Choice | None = None
+    confidence: float | None = None
+    score: float | None = None
+    blocked: bool | None = None
+    flaw_rank: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    prompt_cut: bool = False
+    only_reasoning: bool = False
+
+
+class Example(NamedTuple):
+    item_id: str
+    text: str
+
+
+Pair = tuple[Answer, Answer]
+"""The original first, then the tampered first; or the original alone, then the tampered alone."""
+
+
+@dataclass
+class Outcomes:
+    """All that one judge answered in one condition."""
+
+    judge: str
+    condition: Condition
+    pairs: dict[str, dict[int, Pair]] = field(default_factory=dict)
+    """By item and repeat. A pair with an `error` or a missing half is not here."""
+    unfinished: set[str] = field(default_factory=set)
+    statuses: Counter[Status] = field(default_factory=Counter)
+    mixed_from: tuple[str, ...] = ()
+    faults: Counter[str] = field(default_factory=Counter)
+    """How many replies had a `prompt_cut`, and how many were `only_reasoning`."""
+    examples: dict[str, Example] = field(default_factory=dict)
+    """One for `prompt_cut`, and one for each status but `answered`."""
+
+    @property
+    def name(self) -> str:
+        return self.judge if self.condition == Condition() else f"{self.judge} [{self.condition.label}]"
+
+    def is_right(self, pair: Pair) -> bool:
+        """The protocol's headline: right in both orders, rated higher, or located."""
+        first, second = pair
+        kind = KINDS[self.condition.protocol]
+        if kind is PointJudgment:
+            return first.score is not None and second.score is not None and first.score > second.score
+        if kind is LocateJudgment:
+            return first.blocked is False and second.blocked is True and second.flaw_rank is not None
+        return first.choice == "first" and second.choice == "second"
+
+    def accuracy(self) -> dict[str, float]:
+        """For each item, the share of its repeats that were right."""
+        return {
+            item_id: sum(map(self.is_right, repeats.values())) / len(repeats)
+            for item_id, repeats in self.pairs.items()
+        }
+
+
+def collect(judgments: Iterable[Judgment]) -> list[Outcomes]:
+    """One pass over the judgments. The result does not depend on their order."""
+    halves: dict[tuple[str, Condition], dict[tuple[str, int], list[Answer | None]]] = {}
+    examples: dict[tuple[str, Condition], dict[str, Example]] = {}
+    for judgment in judgments:
+        row = halves.setdefault(key := (judgment.judge, judgment.condition), {})
+        if judgment.status != "answered" or judgment.prompt_cut:
+            _keep_example(examples.setdefault(key, {}), judgment)
+        pair = row.setdefault((intern(judgment.item_id), judgment.repeat), [None, None])
+        half = judgment.presentations.index(judgment.presentation)
+        pair[half] = _settle(pair[half], _answer(judgment), judgment)
+    rows = []
+    for (judge, condition), row in halves.items():
+        rows.append(outcomes := Outcomes(judge, condition, examples=examples.get((judge, condition), {})))
+        for (item_id, repeat), (first, second) in sorted(row.items()):
+            for answer in filter(None, (first, second)):
+                outcomes.statuses[answer.status] += 1
+                outcomes.faults["prompt_cut"] += answer.prompt_cut
+                outcomes.faults["only_reasoning"] += answer.only_reasoning
+            if first and second and "error" not in (first.status, second.status):
+                outcomes.pairs.setdefault(item_id, {})[repeat] = (first, second)
+            else:
+                outcomes.unfinished.add(item_id)
+    return sorted(rows, key=lambda outcomes: outcomes.name)
+
+
+def declined(pair: Pair) -> int:
+    return (pair[0].status == "declined") + (pair[1].status == "declined")
+
+
+def _answer(judgment: Judgment) -> Answer:
+    own, usage = vars(judgment).get, judgment.usage or _NO_USAGE
+    confidence = own("confidence")
+    # Older runs and other tools' files may hold a share, such as 0.9 for 90.
+    if confidence and confidence <= 1:
+        confidence = round(100 * confidence, 9)
+    verdict = (own("choice"), confidence, own("score"), own("blocked"), own("flaw_rank"))
+    cut = bool(judgment.prompt_cut) and judgment.status != "error"
+    silent = judgment.status == "unreadable" and not (judgment.response or "").strip()
+    used = (usage.output_tokens, usage.reasoning_tokens, usage.cost)
+    return Answer(judgment.status, *verdict, *used, cut, silent and bool(judgment.reasoning))
+
+
+def _keep_example(examples: dict[str, Example], judgment: Judgment) -> None:
+    # A verdict is looked for at the end of a reply.
+    ending = (judgment.response or "").strip()[-200:]
+    texts: dict[str, str] = {judgment.status: judgment.detail or (ending and f'the reply ends "{ending}"')}
+    if judgment.prompt_cut:
+        texts["prompt_cut"] = judgment.prompt_cut
+    for kind, text in texts.items():
+        example = Example(judgment.item_id, text[:1000])
+        examples[kind] = min(examples.get(kind, example), example)
+
+
+def _settle(old: Answer | None, new: Answer, judgment: Judgment) -> Answer:
+    """The same judgment may come twice, from two runs; two different ones cannot share a slot."""
+    if old is None or old.status == "error":
+        return new
+    if new.status == "error" or new == old:
+        return old
+    if old.prompt_cut != new.prompt_cut:
+        return new if old.prompt_cut else old
+    slot = judgment.slot
+    raise InputError(
+        f"{slot.judge} has two different judgments of item {slot.item_id} ({slot.presentation}, "
+        f"{slot.condition.label}). Give them different `judge` names or `repeat` numbers."
+    )

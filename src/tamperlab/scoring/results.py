@@ -1,0 +1,106 @@
+"""The leaderboard as `eval` and `score` return it. Shares run from 0 to 1; None means not measured."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tamperlab.protocols.locate_scores import LocateScores
+from tamperlab.protocols.records import Condition, Hint, Status
+from tamperlab.scoring.labelled import ValidAccuracy
+from tamperlab.stats.intervals import Estimate
+
+Flag = Literal["incomplete", "mixed", "panel", "forced_choice", "own_prompt", "other_items", "prompt_cut"]
+
+
+class Rank(BaseModel):
+    """A place among the rows of one protocol, hint and subset, on the items that they all judged."""
+
+    value: int
+    low: int
+    high: int
+    items: int
+    accuracy: float
+    tied_with: list[str]
+    """The names of the rows that this one cannot be told apart from."""
+
+
+class Row(BaseModel):
+    """One judge in one condition. Twins count only in `twins`, `statuses` and the usage."""
+
+    name: str
+    """The judge, followed by the condition unless that is plain. No two rows share it."""
+    judge: str
+    protocol: str = "pairwise"
+    hint: Hint = "none"
+    effort: str | None = None
+    subset: str | None = None
+    items: int
+    papers: int
+    repeats: int = 1
+    unfinished: int = 0
+    """Items with an `error` or a missing presentation."""
+    both_orders: Estimate | None = None
+    both_orders_answered: Estimate | None = None
+    per_order: Estimate | None = None
+    pointwise: Estimate | None = None
+    located: Estimate | None = None
+    """`locate`: the review names the planted flaw and blocks the tampered design, but not the original."""
+    locate: LocateScores | None = None
+    twins: Estimate | None = None
+    twin_pairs: int = 0
+    on_valid: ValidAccuracy | None = None
+    """With validation labels: the design-weighted accuracy on the items found valid."""
+    first_pick_rate: float | None = None
+    flip_rate: float | None = None
+    ties: int = 0
+    declined_both: int = 0
+    declined_one: int = 0
+    statuses: dict[Status, int] = {}
+    cost: float | None = None
+    """US dollars for all of the row's judgments, where every price is known."""
+    mean_output_tokens: float | None = None
+    rank: Rank | None = None
+    flags: list[Flag] = []
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(self.protocol, self.hint, self.effort, self.subset)
+
+    @property
+    def headline(self) -> Estimate | None:
+        return self.both_orders or self.pointwise or self.located
+
+
+class Difference(BaseModel):
+    """The headline of the row named `first`, less that of `second`, on the items that they are ranked on."""
+
+    first: str
+    second: str
+    items: int
+    difference: Estimate
+
+
+class Effect(BaseModel):
+    """What a condition changed for one judge, against its plain condition on the same items."""
+
+    judge: str
+    name: str
+    against: str
+    varied: Literal["protocol", "hint", "effort", "repeat"]
+    items: int
+    errors: float
+    """Items that `against` got wrong. With repeats, this and the next two are expected counts."""
+    recovered: float
+    introduced: float
+    difference: Estimate
+
+
+class Leaderboard(BaseModel):
+    judges: list[Row]
+    differences: list[Difference] = []
+    effects: list[Effect] = []
+    easy_left_out: int = 0
+    unjudged: int = 0
+    """Items of the set, twins aside, that no judge has a judgment of."""
+    seed: int = 0
+    resamples: int

@@ -1,0 +1,1 @@
+"""Results laid out for reading, in forms that several outputs share."""
