@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
+from tamperlab.documents.reading import CONVERTED_SUFFIXES
 from tamperlab.errors import InputError
 from tamperlab.papers.latex.main_file import TEX_SUFFIXES, included_names
 from tamperlab.papers.metadata import ARXIV_ID, metadata_path
@@ -14,9 +15,13 @@ from tamperlab.papers.sources import MAX_FILE_BYTES, is_clutter, source_text
 
 PROSE_SUFFIXES = (".md", ".markdown")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
-_OFFICE_SUFFIXES = (".docx", ".doc", ".odt", ".rtf")
+_DRAFT_SUFFIXES = (".docx", ".ipynb", ".txt")
+_OFFICE_SUFFIXES = (".doc", ".odt", ".rtf")
 _BRACED = re.compile(r"\{([^{}\n]{1,200})\}")
 _NOT_PAPERS = {"readme", "license", "licence", "changelog", "contributing"}
+_NOT_PROSE = re.compile(
+    r"(?i)~\$.*|(?:.*requirements.*|constraints|cmakelists|00readme|.*(?<![a-z])ids)\.txt"
+)
 _BOOKKEEPING = {"fetch.json", "thumbs.db", "desktop.ini"}
 _FIGURE_FOLDER = re.compile(r"(?i)(?:fig(?:ure)?|im(?:age|g)?|plot|graphic|asset|pic(?:ture)?)s?(?![a-z])")
 SKIPPED_FILES_NAMED = 20
@@ -48,7 +53,8 @@ def find_papers(paths: Iterable[str | Path]) -> list[Path]:
             )
         if skipped:
             logging.getLogger(__name__).warning(
-                "%s: not read as papers: %s. A paper is LaTeX, PDF, Markdown or an archive of them.",
+                "%s: not read as papers: %s. A paper is LaTeX, PDF, Word, Markdown, text, a notebook "
+                "or an archive of them.",
                 path,
                 _listed(skipped, path),
             )
@@ -58,7 +64,8 @@ def find_papers(paths: Iterable[str | Path]) -> list[Path]:
 
 
 def is_document(path: PurePath) -> bool:
-    return path.suffix.lower() in (".pdf", *PROSE_SUFFIXES) and path.stem.lower() not in _NOT_PAPERS
+    is_read = path.suffix.lower() in (*CONVERTED_SUFFIXES, *PROSE_SUFFIXES, ".txt")
+    return is_read and path.stem.lower() not in _NOT_PAPERS and not _NOT_PROSE.fullmatch(path.name)
 
 
 def _listed(skipped: list[Path], folder: Path) -> str:
@@ -95,6 +102,11 @@ def _papers_in(folder: Path) -> tuple[list[Path], list[Path]]:
             papers.append(entry)
         elif entry.name.lower() not in _BOOKKEEPING and entry.stem.lower() not in _NOT_PAPERS:
             skipped.append(entry)
+    # A Word file, a notebook or a text file beside a paper of the same name is its draft or its export.
+    drafts = {path for path in papers if path.suffix.lower() in _DRAFT_SUFFIXES and path.is_file()}
+    finals = {metadata_path(path) for path in papers if path not in drafts}
+    copies = {path for path in drafts if metadata_path(path) in finals}
+    papers, skipped = [path for path in papers if path not in copies], skipped + sorted(copies)
     described = set(map(metadata_path, papers))
     return papers, [path for path in skipped if path not in described]
 

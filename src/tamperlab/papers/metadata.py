@@ -1,6 +1,7 @@
 """What is known about a paper from outside its text: saved by `fetch`, or written by the user."""
 
 import json
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -12,7 +13,9 @@ from tamperlab.errors import InputError
 from tamperlab.tables import check_format, column_key, read_text
 
 FORMAT = 1
-_SUFFIX = re.compile(r"(?i)(?:\.(?:tar|tex|ltx|latex|pdf|md|markdown|txt|zip|tgz))?(?:\.(?:gz|bz2|xz))?$")
+_SUFFIX = re.compile(
+    r"(?i)(?:\.(?:tar|tex|ltx|latex|pdf|md|markdown|txt|docx|ipynb|zip|tgz))?(?:\.(?:gz|bz2|xz))?$"
+)
 ARXIV_ID = re.compile(r"(?:\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})", re.ASCII)
 
 
@@ -62,7 +65,8 @@ def metadata_path(paper: Path) -> Path:
 
 def load_metadata(paper: Path) -> Metadata:
     """From `NAME.paper.json` beside the paper, or `paper.json` in its folder."""
-    path = next((path for path in (metadata_path(paper), paper / "paper.json") if path.is_file()), None)
+    # Unlike Path.is_file, os.path.isfile is false for a name that is too long to exist.
+    path = next(filter(os.path.isfile, (metadata_path(paper), paper / "paper.json")), None)
     if path is None:
         return Metadata()
     try:

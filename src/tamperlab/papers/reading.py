@@ -5,6 +5,8 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from tamperlab.documents.pdf import is_pdf, read_pdf
+from tamperlab.documents.reading import MAX_DOCUMENT_BYTES, convert, plain
 from tamperlab.errors import InputError
 from tamperlab.papers.archives import unpack
 from tamperlab.papers.finding import PROSE_SUFFIXES, find_papers, is_document
@@ -13,7 +15,6 @@ from tamperlab.papers.latex.main_file import TEX_SUFFIXES, choose_main
 from tamperlab.papers.latex.repeats import Repeats
 from tamperlab.papers.metadata import ARXIV_ID, Metadata, load_metadata, slug, split_names, stem
 from tamperlab.papers.paper import Paper
-from tamperlab.papers.pdf import is_pdf, read_pdf
 from tamperlab.papers.sources import Source, open_around, open_folder
 
 __all__ = ["find_papers", "latex_with_sources", "load_paper", "paper_id"]
@@ -32,7 +33,7 @@ class _Content(NamedTuple):
 
 
 def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
-    """Read a folder, an archive, or a LaTeX, PDF or Markdown file. Warnings are returned, not logged."""
+    """Read a folder, an archive, or a single document. Warnings are returned, not logged."""
     location = _existing(path)
     known = load_metadata(location)
     content, warnings = _read(location, main or known.main, shown=path)
@@ -95,7 +96,7 @@ def _existing(path: str | Path) -> Path:
 
 def _read(path: Path, main: str | None, shown: str | Path) -> tuple[_Content, list[str]]:
     try:
-        opened = open_folder(path) if path.is_dir() else unpack(path)
+        opened = _opened(path)
         if isinstance(opened, Source):
             source, names = opened, _named(opened, main, path) if main else _chosen(opened)
         else:
@@ -117,6 +118,16 @@ def _read(path: Path, main: str | None, shown: str | Path) -> tuple[_Content, li
     except InputError as error:
         raise InputError(f"{shown}: {error}") from None
     return content, _abridged(list(source.warnings))
+
+
+def _opened(path: Path) -> Source | bytes:
+    if path.is_dir():
+        return open_folder(path)
+    if path.suffix.lower() != ".docx":
+        return unpack(path)
+    if path.stat().st_size > MAX_DOCUMENT_BYTES:
+        raise InputError("it is over the limit of 500 MB. Save it without its pictures.")
+    return path.read_bytes()
 
 
 def _abridged(warnings: list[str]) -> list[str]:
@@ -142,9 +153,13 @@ def _chosen(source: Source) -> list[str]:
     if names := choose_main(source):
         return names
     names = [name for name in source.names if is_document(PurePosixPath(name))]
+    # Notes and notebooks often lie beside a paper.
+    names = [name for name in names if name.lower().endswith((".pdf", *PROSE_SUFFIXES))] or names
     top = [name for name in names if "/" not in name] or names
     if not top:
-        raise InputError("it holds no LaTeX, PDF or Markdown file. Check the path.")
+        raise InputError(
+            "it holds no LaTeX, PDF, Word, Markdown or text file, and no notebook. Check the path."
+        )
     if len(top) > 1:
         raise InputError(
             f"it holds several documents ({', '.join(top[:5])}). Name one, or choose it with --main."
@@ -156,16 +171,24 @@ def _content(source: Source, names: list[str]) -> _Content:
     main, *supplements = names
     if is_pdf(source.data(main)):
         return _pdf(source, main)
+    if main.lower().endswith((".docx", ".ipynb")):
+        converted = convert(main, source.data(main))
+        for gap in converted.gaps:
+            source.warn(f"{main}: {gap}")
+        lines = (line for line in converted.text.split("\n") if line.strip() and not line.startswith("# %%"))
+        return _Content(main, converted.text.strip(), next(lines, "")[:200].strip("# "), [])
     text = source.text(main)
     if "\0" in text or re.match(r"(?i)\s*(?:<!doctype html|<html|%!PS|\{\\rtf)", text):
-        raise InputError(f"{main} is not LaTeX, PDF or Markdown. Save the paper in one of those formats.")
+        raise InputError(
+            f"{main} is not LaTeX, PDF, Word or Markdown. Save the paper in one of those formats."
+        )
     is_latex = main.lower().endswith(TEX_SUFFIXES) or (
         not main.lower().endswith(PROSE_SUFFIXES)
         and re.search(r"\\(?:documentclass|begin|section|input)\b", text)
     )
     if not is_latex:
         heading = re.search(r"(?m)^(?:#|title:) +(.+)", text[:2000])
-        return _Content(main, text.strip(), heading[1].strip("\"' #") if heading else "", [])
+        return _Content(main, plain(text).text.strip(), heading[1].strip("\"' #") if heading else "", [])
     repeats = Repeats()
     document = read_document(source, main, repeats)
     if document.embedded_pdf and len(document.text) < 1000:
@@ -179,9 +202,12 @@ def _content(source: Source, names: list[str]) -> _Content:
 
 
 def _pdf(source: Source, name: str) -> _Content:
-    pages, properties = read_pdf(source.data(name))
+    document = read_pdf(source.data(name))
+    pages = document.parts()
     text = "\n\n".join(filter(None, pages))
     if text and (blank := pages.count("")):
         source.warn(f"{name}: {blank} of {len(pages)} pages have no text; they may be scans")
-    title = properties.get("Title", "").strip() or text.partition("\n")[0][:200].strip()
-    return _Content(name, text, title, split_names(properties.get("Author", "")))
+    for gap in document.gaps[pages.count("") :]:
+        source.warn(f"{name}: {gap}")
+    title = document.title or text.partition("\n")[0][:200].strip()
+    return _Content(name, text, title, split_names(document.author))

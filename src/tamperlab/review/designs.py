@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 from pydantic import BaseModel
 
+from tamperlab.documents.document import Unit
 from tamperlab.items.quotes import Quotable
 
 _STEERING = re.compile(
@@ -28,7 +28,7 @@ _REMOVED = "[quotation removed: not in the text]"
 
 
 class Passage(BaseModel):
-    """Words of a design, and where they stand. A PDF has pages and a docx paragraphs, in place of lines."""
+    """Words of a design, and where they stand. A PDF has pages, a docx paragraphs, a notebook cells."""
 
     quote: str
     file: str
@@ -36,11 +36,14 @@ class Passage(BaseModel):
     end_line: int | None = None
     page: int | None = None
     paragraph: int | None = None
+    cell: int | None = None
 
     @property
     def place(self) -> str:
         if self.line:
             return f"{self.file}:{self.line}"
+        if self.cell:
+            return f"{self.file}, cell {self.cell}"
         if self.page:
             return f"{self.file}, page {self.page}"
         return f"{self.file}, paragraph {self.paragraph}" if self.paragraph else self.file
@@ -51,9 +54,9 @@ class Design:
     file: str
     text: str
     """All that is sent to the model."""
-    unit: Literal["line", "page", "paragraph"] = "line"
+    unit: Unit = "line"
     starts: Sequence[int] = ()
-    """Where each page or paragraph starts in `text`."""
+    """Where each page, paragraph or cell starts in `text`."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """The files that `text` was put together from, where their lines are not its lines."""
     gaps: Sequence[str] = ()

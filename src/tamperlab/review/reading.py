@@ -1,23 +1,25 @@
-"""Designs from Markdown, text, LaTeX, PDF, docx and standard input."""
+"""Designs from Markdown, text, LaTeX, PDF, docx, notebooks and standard input."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
-from zipfile import BadZipFile, ZipFile
 
+from tamperlab.documents.document import Document
+from tamperlab.documents.reading import (
+    CONVERTED_SUFFIXES,
+    MAX_DOCUMENT_BYTES,
+    MAX_PLAIN_BYTES,
+    convert,
+    plain,
+)
 from tamperlab.errors import InputError
 from tamperlab.items.loading import MAX_TEXT_BYTES
-from tamperlab.papers.pdf import read_pages
 from tamperlab.papers.reading import latex_with_sources
 from tamperlab.review.designs import Design
 from tamperlab.tables import read_text
 
 STDIN = "-"
-MAX_DOCUMENT_BYTES = 500_000_000
-_UNREAD = (".doc", ".odt", ".rtf", ".pages", ".ipynb", ".pptx", ".xlsx")
-_CURE = "Save it as Markdown, UTF-8 text, PDF or docx."
+_UNREAD = (".doc", ".odt", ".rtf", ".pages", ".pptx", ".xlsx")
 
 
 def read_designs(
@@ -50,37 +52,36 @@ def _check_size(name: str, size: int, limit: int = MAX_TEXT_BYTES) -> None:
 
 
 def _from_stdin() -> Design:
-    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
-    _check_size("Standard input", len(data))
+    data = sys.stdin.buffer.read(MAX_PLAIN_BYTES + 1)
+    _check_size("Standard input", len(data), MAX_PLAIN_BYTES)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("Standard input must be UTF-8 text. Give anything else by its file name.") from None
-    return Design("stdin", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return as_design("stdin", plain(text.replace("\r\n", "\n").replace("\r", "\n")))
 
 
 def _from_file(path: Path) -> Design:
     suffix = path.suffix.lower()
     if suffix in _UNREAD:
-        raise InputError(f"{path}: {suffix} files are not read. {_CURE}")
-    if not path.is_file() or suffix not in (".pdf", ".docx", ".tex"):
+        raise InputError(
+            f"{path}: {suffix} files are not read. Save it as Markdown, UTF-8 text, PDF or docx."
+        )
+    if not path.is_file() or suffix not in (*CONVERTED_SUFFIXES, ".tex"):
         if path.is_file():
-            # UTF-16 takes two bytes where UTF-8 takes one.
-            _check_size(str(path), path.stat().st_size // 2)
-        return Design(path.as_posix(), read_text(path))
+            _check_size(str(path), path.stat().st_size, MAX_PLAIN_BYTES)
+        return as_design(path.as_posix(), plain(read_text(path)))
     _check_size(str(path), path.stat().st_size, MAX_DOCUMENT_BYTES)
     try:
-        if suffix == ".pdf":
-            return _in_parts(path, "page", read_pages(path.read_bytes()))
-        return _from_latex(path) if suffix == ".tex" else _in_parts(path, "paragraph", _paragraphs(path))
+        if suffix == ".tex":
+            return _from_latex(path)
+        return as_design(path.as_posix(), convert(path.name, path.read_bytes()))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _in_parts(path: Path, unit: Literal["page", "paragraph"], parts: Sequence[str]) -> Design:
-    starts = [0, *accumulate(len(part) + 2 for part in parts)]
-    gaps = [f"{unit} {number} has no text" for number, part in enumerate(parts, 1) if not part.strip()]
-    return Design(path.as_posix(), "\n\n".join(parts), unit, starts, gaps=gaps)
+def as_design(file: str, document: Document) -> Design:
+    return Design(file, document.text, document.unit, document.starts, gaps=document.gaps)
 
 
 def _from_latex(path: Path) -> Design:
@@ -88,31 +89,3 @@ def _from_latex(path: Path) -> Design:
     path = path.resolve() if path.is_symlink() else path
     text, sources, warnings = latex_with_sources(path)
     return Design(path.as_posix(), text, sources=sources, gaps=warnings)
-
-
-def _paragraphs(path: Path) -> list[str]:
-    import docx
-
-    try:
-        with ZipFile(path) as archive:
-            _check_size(
-                "unpacked, it", sum(member.file_size for member in archive.infolist()), MAX_DOCUMENT_BYTES
-            )
-        body = docx.Document(str(path)).element.body
-    except (BadZipFile, KeyError, ValueError, SyntaxError):
-        raise InputError(f"this is not a docx file that we can open. {_CURE}") from None
-    return [text for block in body for text in _block_text(block) if text.strip()]
-
-
-def _block_text(block: Any) -> Iterator[str]:
-    """Paragraphs and table rows, with tracked changes accepted; python-docx's `.text` skips insertions."""
-    if block.tag.endswith("}tr"):
-        yield " | ".join(" ".join(_block_text(cell)) for cell in block.iterchildren("{*}tc"))
-    elif block.tag.endswith("}p"):
-        pieces = block.xpath(
-            "(.//w:t | .//m:t | .//w:r/w:tab | .//w:br | .//w:noBreakHyphen)[not(ancestor::w:moveFrom)]"
-        )
-        yield "".join("-" if piece.tag.endswith("Hyphen") else piece.text or " " for piece in pieces)
-    else:
-        for child in block.iterchildren("{*}*"):
-            yield from _block_text(child)

@@ -7,10 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tamperlab.documents.pdf import is_pdf
 from tamperlab.errors import InputError
 from tamperlab.papers.metadata import FORMAT as METADATA_FORMAT
 from tamperlab.papers.metadata import metadata_path
-from tamperlab.papers.pdf import is_pdf
 from tamperlab.papers.reading import load_paper
 from tamperlab.papers.remote.arxiv import Arxiv, Entry, Unavailable, unversioned
 from tamperlab.papers.remote.listings import Listing

@@ -1,0 +1,100 @@
+"""Which of a project's files may leave the machine, and the text that leaves for those that may."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from tamperlab.documents.credentials import MASK, PRIVATE_KEY, masked
+from tamperlab.documents.document import Document, in_parts
+from tamperlab.documents.reading import CONVERTED_SUFFIXES, MAX_PLAIN_BYTES, convert, plain
+from tamperlab.errors import InputError
+from tamperlab.tables import decode
+
+MAX_FILE_BYTES = 1_000_000
+MAX_CONFIG_BYTES = 100_000
+HEAD_BYTES = 4096
+_SECRET = re.compile(
+    r"\.env(?:[._-].*|rc)?|.*\.env(?:\.(?!py$)\w+)?|\.flaskenv|\.renviron|\.dev\.vars|[._]netrc|\.(?:npm|pypi|yarn)rc"
+    r"|\.(?:pgpass|htpasswd|git-credentials|s3cfg|boto|dockercfg|my\.cnf|vault-token|\w+_history)|rclone\.conf"
+    r"|kubeconfig|kaggle\.json|(?:client_secret|service[_-]account).*\.json|.*\.(?:tfvars|tfstate|kdbx|secrets?)"
+    r"|(?:.*[._-])?(?:secrets?|credentials?|passwords?|api[_-]?keys?)(?:\.(?:json|ya?ml|toml|ini|cfg|txt|csv))?"
+    r"|\.?(?:(?:hf|access|auth|api|github|wandb|openai)[_-]?)?(?:token|key)(?:\.(?:txt|json))?"
+)
+_KEY = re.compile(r"id_(?:rsa|dsa|ecdsa|ed25519)[^.]*|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|gpg)")
+_LOCK = re.compile(r".*[.-]lock(?:b|\.json|\.ya?ml|\.hcl|file)?|go\.sum|npm-shrinkwrap\.json|pylock\..*toml")
+_FOLDERS = {
+    **dict.fromkeys([".git", ".hg", ".svn", ".jj", ".dvc"], "version control"),
+    **dict.fromkeys(
+        [".ssh", ".aws", ".gnupg", ".kube", ".docker", ".azure", ".secrets", "secrets", ".env", ".envs"],
+        "may hold credentials",
+    ),
+    **dict.fromkeys(
+        ["node_modules", "site-packages", ".venv", ".tox", ".nox", ".pixi"], "installed packages"
+    ),
+    **dict.fromkeys(
+        ["__pycache__", "__macosx", ".ipynb_checkpoints", ".cache", ".idea", ".vscode"], "made by a tool"
+    ),
+    **dict.fromkeys([".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"], "made by a tool"),
+}
+_DATA = re.compile(
+    r"csv|tsv|jsonl|ndjson|parquet|arrow|feather|arff|libsvm|dat|data|log|out|conllu?|fasta|vocab|xlsx?|np[yz]"
+    r"|h5|hdf5|mat|pkl|pickle|pth?|ckpt|safetensors|onnx|gguf|tfrecords?|db|sqlite3?"
+)
+_BINARY = re.compile(r"png|jpe?g|gif|svg|eps|webp|mp[34]|wav|zip|gz|tgz|tar|bz2|xz|so|dll|exe|pyc|whl|bin")
+_CONFIG_OR_DATA = ("json", "txt", "xml", "html", "yaml", "yml")
+
+
+def folder_reason(name: str) -> str | None:
+    return _FOLDERS.get(name.lower())
+
+
+def name_reason(name: str, size: int, *, named: bool = False) -> str | None:
+    """Why a file stays behind, from its name and size. Data and PDFs go only if they are `named`."""
+    name = name.lower()
+    ending = name.rpartition(".")[2] if "." in name else ""
+    if _SECRET.fullmatch(name):
+        return "may hold credentials"
+    if _KEY.fullmatch(name):
+        return "private key"
+    if name == ".git":
+        return folder_reason(name)
+    if _LOCK.fullmatch(name):
+        return "lock file"
+    if _BINARY.fullmatch(ending) or (ending == "pdf" and not named):
+        return "binary"
+    if not named and (_DATA.fullmatch(ending) or (ending in _CONFIG_OR_DATA and size > MAX_CONFIG_BYTES)):
+        return "data"
+    limit = MAX_PLAIN_BYTES if f".{ending}" in (*CONVERTED_SUFFIXES, ".md") else MAX_FILE_BYTES
+    if size > limit:
+        return f"over the limit of {limit // 10**6} MB for one file"
+    return None if size else "empty"
+
+
+def content_reason(name: str, head: bytes) -> str | None:
+    """The same, from a file's first `HEAD_BYTES`."""
+    if name.lower().endswith(CONVERTED_SUFFIXES):
+        return None
+    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "binary"
+    return (
+        "private key"
+        if PRIVATE_KEY.match(head[:200].decode(errors="replace").lstrip("\ufeff \r\n"))
+        else None
+    )
+
+
+def screened(name: str, data: bytes) -> Document:
+    """A file's text with its credentials masked. An InputError holds the reason why there is none."""
+    mask = partial(masked, name=name)
+    if name.lower().endswith(CONVERTED_SUFFIXES):
+        whole = convert(name, data, masked)
+        document = in_parts(whole.unit, [mask(part) for part in whole.parts()], whole.gaps)
+    elif (text := decode(data)) is None:
+        raise InputError("not text in an encoding that we read")
+    else:
+        document = Document(mask(plain(text).text))
+    if len(document.text.encode()) > MAX_FILE_BYTES:
+        raise InputError("over the limit of 1 MB for one file")
+    places = [str(number) for number, part in enumerate(document.parts(), 1) if MASK in part]
+    notes = [f"a credential is masked in {document.unit} {', '.join(places[:10])}"] if places else []
+    return replace(document, gaps=[*document.gaps, *notes])
