@@ -12,7 +12,8 @@ def pdf(*pieces):
             "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
             "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F"
             "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding<</Differences[12/a12x 28/a28x]>>>>>>>>>>"
-            f"endobj\n4 0 obj<</Length {len(stream)}>>stream\n{stream}\nendstream endobj\ntrailer<</Root 1 0 R>>"
+            f"endobj\n4 0 obj<</Length {len(stream)}>>stream\n{stream}\nendstream endobj\n"
+            "trailer<</Root 1 0 R>>"
         ).encode()
     )
 

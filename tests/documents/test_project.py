@@ -72,7 +72,8 @@ def test_ignore_rules_agree_with_git():
     folders = ["", "a/", "a/b/", "b/", "b/a/c/"]
     commit({folder + name: "x" for folder in folders for name in ("x.py", "y.md", ".z", "c d", "#e")})
     git("rm", "-rq", "--cached", ".")
-    rules = "* *.py a a/ /a /b/ b/* a/** **/b a/**/x.py */ ?.md [xy].* [!x].* .z c\\ \\#e #e **/a/* /*.md ** b/**/"
+    rules = "* *.py a a/ /a /b/ b/* a/** **/b a/**/x.py */ ?.md [xy].* [!x].*"
+    rules += " .z c\\ \\#e #e **/a/* /*.md ** b/**/"
     for _ in range(60):
         for name in (".gitignore", "a/.gitignore", ".git/info/exclude"):
             lines = [rng.choice(["", "!"]) + rule for rule in rng.sample(rules.split(), 3)]

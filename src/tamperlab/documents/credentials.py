@@ -47,7 +47,7 @@ _SURE = re.compile(
 _HARMLESS = re.compile(r"(?i)(?:cache|commit|hash|sort|public|run|model|data(?:set)?|s3|object)[_-]?key\Z")
 _LITERAL = r"[bru]?(?P<quote>\"\"\"|'''|[\"'`])(?P<quoted>(?:\\.|(?!(?P=quote))[^\n\\]){1,4000})(?P=quote)"
 _ASSIGNED = re.compile(
-    r"[\"']?\]?[ \t]*(?::[ \t]*[\w\[\]| .]{1,30}?[ \t]*=(?=\s*[\"'(])|:=|=>|<-|\?=|==?|:)[ \t]*"
+    r"[\"']?\]?[ \t]*(?::[ \t]*[\w\[\]| .]{1,30}?[ \t]*=(?=\s*[\"'(])|:[=-]|=>|<-|\?=|==?|:)[ \t]*"
     rf"(?:(?:(?:SecretStr)?\(\s*|\\?\n\s*(?=[\"'][^\n]*[\"'],?\n))?{_LITERAL}"
     r"|(?:[|>]-?\n[ \t]*)?(?P<bare>[^\s\"'`]{1,4000}))"
 )
@@ -59,31 +59,14 @@ _REFERENCE = re.compile(
     r"|(?i:none|null|true|false|yes|no|str|string|required|optional|empty)\W*\Z|!\w+\Z|\[credential"
 )
 _RANDOM = re.compile(r"[A-Za-z0-9+/]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}")
-_CODE = {
-    ".py",
-    ".pyi",
-    ".ipynb",
-    ".r",
-    ".jl",
-    ".m",
-    ".js",
-    ".ts",
-    ".java",
-    ".go",
-    ".rs",
-    ".c",
-    ".cc",
-    ".cpp",
-    ".cu",
-    ".h",
-    ".lua",
-    ".scala",
-}
+_WORDS_OR_CALL = re.compile(r"[a-z]+ [a-z]+ [a-z]|[\w.]+[(\[]")
+_PROSE = ("md", "markdown", "rst", "tex", "docx", "pdf")
+_CODE = ("py", "ipynb", "r", "jl", "m", "js", "ts", "java", "go", "rs", "c", "cc", "cpp", "cu", "h", "lua")
 
 
 def masked(text: str, name: str = "") -> str:
     """`name` is the file's. In a program a word without quotes is a variable, and elsewhere a value."""
-    spans = [*_private_keys(text), *_named(text, PurePath(name).suffix.lower() in _CODE)]
+    spans = [*_private_keys(text), *_named(text, PurePath(name).suffix.lower()[1:])]
     spans += [found.span() for found in _ISSUED.finditer(text)]
     for found in _PLACED.finditer(text):
         if not _REFERENCE.match(found[found.lastindex or 0]):
@@ -108,7 +91,7 @@ def _private_keys(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _named(text: str, is_code: bool) -> list[tuple[int, int]]:
+def _named(text: str, suffix: str) -> list[tuple[int, int]]:
     """Values under a name that says what they are. `token` or `key` needs a value that looks random."""
     spans = []
     for word in _WORD.finditer(text):
@@ -123,11 +106,16 @@ def _named(text: str, is_code: bool) -> list[tuple[int, int]]:
         if not found or _HARMLESS.search(name):
             continue
         group = "quoted" if found["quoted"] else "bare"
-        value = found[group]
-        is_variable = group == "bare" and ((is_code and not lead.startswith(("%", "!", "#"))) or "(" in value)
-        is_sure = _SURE.search(name) and not is_variable and not _REFERENCE.match(value)
-        if is_sure or (_looks_random(value) and not (is_variable and re.search(r"[.(\[_]", value))):
-            spans.append(found.span(group))
+        value, start = found[group], found.start(group)
+        if before.endswith("${"):
+            value = value.partition("}")[0]
+        is_bare = group == "bare" and not lead.startswith(("%", "!"))
+        is_variable = is_bare and suffix in _CODE and not lead.startswith("#")
+        is_prose = is_bare and suffix in (*_PROSE, *_CODE) and _WORDS_OR_CALL.match(text, start)
+        is_sure = _SURE.search(name) and not (is_variable or is_prose or _REFERENCE.match(value))
+        is_expression = value.startswith("${") or (is_variable and re.search(r"[.(\[_]", value))
+        if is_sure or (_looks_random(value) and not is_expression):
+            spans.append((start, start + len(value)))
     return spans
 
 

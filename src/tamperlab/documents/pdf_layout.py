@@ -127,7 +127,8 @@ def _with_fractions(line: list[Word]) -> list[Word]:
 def _line_text(line: list[Word]) -> str:
     """A script is smaller than the character that it follows, and off its baseline."""
     pieces: list[tuple[str, str]] = []
-    base = last = None
+    base: Glyph | None = None
+    last: Glyph | None = None
     for word in _with_fractions(line):
         for glyph in word:
             mark = ""

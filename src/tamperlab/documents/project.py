@@ -114,6 +114,7 @@ def _unreadable(error: OSError) -> str:
 class _Walk:
     def __init__(self, root: Path) -> None:
         self._prefix = len(root.as_posix().rstrip("/")) + 1
+        self._root = root
         self._entries = 0
         self.files: dict[str, ProjectFile] = {}
         self.skipped: dict[str, str] = {}
@@ -131,7 +132,7 @@ class _Walk:
             folder, rules = waiting.pop()
             prefix = folder.as_posix().rstrip("/")
             entries = self._scan(folder)
-            if folder != top and any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
+            if folder != self._root and any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
                 self.skip(f"{prefix}/", "installed packages")
                 continue
             for entry in entries:
