@@ -50,3 +50,14 @@ def test_an_embedded_picture_is_left_out_and_lines_keep_their_numbers(data):
 @given(st.text())
 def test_other_text_is_unchanged(text):
     assert plain(text).text == text
+
+
+def test_a_program_or_notebook_given_as_a_design_is_masked_and_a_secret_file_is_refused():
+    cell = {"cell_type": "code", "source": "%%bash\nexport DB_PASSWORD=hunter2"}
+    files = {"a.py": 'password = "hunter2"', "a.ipynb": json.dumps({"cells": [cell]}), ".env": "A=hunter2"}
+    for name, text in files.items():
+        Path(name).write_text(text, encoding="utf-8")
+    for read in (read_design("a.py"), read_design("a.ipynb"), load_paper("a.ipynb")):
+        assert read.text.rstrip('"').endswith("[credential removed]")
+    with pytest.raises(InputError, match="never sent"):
+        read_design(".env")

@@ -120,5 +120,5 @@ def _named(text: str, suffix: str) -> list[tuple[int, int]]:
 
 
 def _looks_random(value: str) -> bool:
-    runs = [] if " " in value else _RANDOM.findall(value)
+    runs = [] if " " in value else _RANDOM.findall(value[:200])
     return any(len(re.findall(r"\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]{2}", run)) > 2 for run in runs)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 
 from tamperlab.documents.credentials import MASK, PRIVATE_KEY, masked
 from tamperlab.documents.document import Document, in_parts
@@ -41,6 +40,9 @@ _DATA = re.compile(
     r"|h5|hdf5|mat|pkl|pickle|pth?|ckpt|safetensors|onnx|gguf|tfrecords?|db|sqlite3?"
 )
 _BINARY = re.compile(r"png|jpe?g|gif|svg|eps|webp|mp[34]|wav|zip|gz|tgz|tar|bz2|xz|so|dll|exe|pyc|whl|bin")
+_NOT_A_PROGRAM = re.compile(
+    r"# %% cell \d+ \[(?:raw\]|code\]\n%%(?:bash|sh|script|(?:write)?file (?!\S+\.py)))"
+)
 _CONFIG_OR_DATA = ("json", "txt", "xml", "html", "yaml", "yml")
 
 
@@ -48,14 +50,18 @@ def folder_reason(name: str) -> str | None:
     return _FOLDERS.get(name.lower())
 
 
+def secret_reason(name: str) -> str | None:
+    if _SECRET.fullmatch(name.lower()):
+        return "may hold credentials"
+    return "private key" if _KEY.fullmatch(name.lower()) else None
+
+
 def name_reason(name: str, size: int, *, named: bool = False) -> str | None:
     """Why a file stays behind, from its name and size. Data and PDFs go only if they are `named`."""
     name = name.lower()
     ending = name.rpartition(".")[2] if "." in name else ""
-    if _SECRET.fullmatch(name):
-        return "may hold credentials"
-    if _KEY.fullmatch(name):
-        return "private key"
+    if reason := secret_reason(name):
+        return reason
     if name == ".git":
         return folder_reason(name)
     if _LOCK.fullmatch(name):
@@ -85,15 +91,15 @@ def content_reason(name: str, head: bytes) -> str | None:
 
 def screened(name: str, data: bytes) -> Document:
     """A file's text with its credentials masked. An InputError holds the reason why there is none."""
-    mask = partial(masked, name=name)
     if name.lower().endswith(CONVERTED_SUFFIXES):
         whole = convert(name, data, masked)
-        document = in_parts(whole.unit, [mask(part) for part in whole.parts()], whole.gaps)
+        parts = [masked(part, "" if _NOT_A_PROGRAM.match(part) else name) for part in whole.parts()]
+        document = in_parts(whole.unit, parts, whole.gaps)
     elif (text := decode(data)) is None:
         raise InputError("not text in an encoding that we read")
     else:
-        document = Document(mask(plain(text).text))
-    if len(document.text.encode()) > MAX_FILE_BYTES:
+        document = Document(masked(plain(text).text, name))
+    if len(document.text.encode(errors="replace")) > MAX_FILE_BYTES:
         raise InputError("over the limit of 1 MB for one file")
     places = [str(number) for number, part in enumerate(document.parts(), 1) if MASK in part]
     notes = [f"a credential is masked in {document.unit} {', '.join(places[:10])}"] if places else []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tamperlab.documents.pdf import is_pdf, read_pdf
 from tamperlab.documents.reading import MAX_DOCUMENT_BYTES, convert, plain
+from tamperlab.documents.screening import screened
 from tamperlab.errors import InputError
 from tamperlab.papers.archives import unpack
 from tamperlab.papers.finding import PROSE_SUFFIXES, find_papers, is_document
@@ -172,7 +173,7 @@ def _content(source: Source, names: list[str]) -> _Content:
     if is_pdf(source.data(main)):
         return _pdf(source, main)
     if main.lower().endswith((".docx", ".ipynb")):
-        converted = convert(main, source.data(main))
+        converted = (screened if main.lower().endswith(".ipynb") else convert)(main, source.data(main))
         for gap in converted.gaps:
             source.warn(f"{main}: {gap}")
         lines = (line for line in converted.text.split("\n") if line.strip() and not line.startswith("# %%"))

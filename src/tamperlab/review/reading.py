@@ -12,6 +12,7 @@ from tamperlab.documents.reading import (
     convert,
     plain,
 )
+from tamperlab.documents.screening import screened, secret_reason
 from tamperlab.errors import InputError
 from tamperlab.items.loading import MAX_TEXT_BYTES
 from tamperlab.papers.reading import latex_with_sources
@@ -19,6 +20,7 @@ from tamperlab.review.designs import Design
 from tamperlab.tables import read_text
 
 STDIN = "-"
+_PROSE = (".md", ".markdown", ".txt")
 _UNREAD = (".doc", ".odt", ".rtf", ".pages", ".pptx", ".xlsx")
 
 
@@ -67,15 +69,22 @@ def _from_file(path: Path) -> Design:
         raise InputError(
             f"{path}: {suffix} files are not read. Save it as Markdown, UTF-8 text, PDF or docx."
         )
+    if reason := secret_reason(path.name) or secret_reason(path.resolve().name):
+        raise InputError(f"{path} is never sent ({reason}). If it is a design, give it another name.")
     if not path.is_file() or suffix not in (*CONVERTED_SUFFIXES, ".tex"):
         if path.is_file():
             _check_size(str(path), path.stat().st_size, MAX_PLAIN_BYTES)
-        return as_design(path.as_posix(), plain(read_text(path)))
+        document = plain(read_text(path))
+        if suffix not in _PROSE:
+            _check_size(str(path), len(document.text.encode()))
+            document = screened(path.name, document.text.encode())
+        return as_design(path.as_posix(), document)
     _check_size(str(path), path.stat().st_size, MAX_DOCUMENT_BYTES)
     try:
         if suffix == ".tex":
             return _from_latex(path)
-        return as_design(path.as_posix(), convert(path.name, path.read_bytes()))
+        read = screened if suffix == ".ipynb" else convert
+        return as_design(path.as_posix(), read(path.name, path.read_bytes()))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
