@@ -9,7 +9,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from tamperlab.items.loading import demo_items
 from tamperlab.models.request import Message, Request
 from tamperlab.models.transports.local_model import LocalModel
-from tamperlab.protocols.pairwise import CHOICES, pairwise_prompt
+from tamperlab.protocols.pairwise import CHOICES, Pairwise
+from tamperlab.protocols.protocol import Trial
 from tamperlab.protocols.records import ORDERS
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -55,8 +56,13 @@ def compare(job, prompts, plain, **settings):
 
 
 pairs = [(item, order) for item in demo_items() for order in ORDERS]
-choices = [pairwise_prompt(*pair, forced_choice=True) for pair in pairs]
+choices = [Pairwise(forced_choice=True).prompt(Trial(*pair, "")) for pair in pairs]
 full, default = (AutoModelForCausalLM.from_pretrained(NAME, dtype=dtype) for dtype in ("float32", "auto"))
 timed("forced choice", f"plain, {default.dtype}", lambda: plain_choice(default, choices[0]), 1)
 compare("forced choice", choices, plain_choice, choices=CHOICES)
-compare("writing", [pairwise_prompt(*pair) for pair in pairs[:4]], plain_writing, max_tokens=NEW_TOKENS)
+compare(
+    "writing",
+    [Pairwise().prompt(Trial(*pair, "")) for pair in pairs[:4]],
+    plain_writing,
+    max_tokens=NEW_TOKENS,
+)

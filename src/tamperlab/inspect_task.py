@@ -8,7 +8,7 @@ from inspect_ai.solver import TaskState, generate
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record, load_items
 from tamperlab.judging.inspect_logs import output_fields
-from tamperlab.protocols.pairwise import pairwise_prompt
+from tamperlab.protocols.pairwise import Pairwise
 from tamperlab.protocols.protocol import Trial
 from tamperlab.protocols.records import ORDERS
 from tamperlab.scoring.leaderboard import leaderboard
@@ -21,7 +21,7 @@ def pairwise(items: str = "starter") -> Task:
     samples = [
         Sample(
             id=f"{item.id} {order}",
-            input=pairwise_prompt(item, order),
+            input=Pairwise().prompt(Trial(item, order, "")),
             target=letter,
             metadata={"item": item_record(item), "order": order},
         )

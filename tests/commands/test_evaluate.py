@@ -12,7 +12,7 @@ from tamperlab.judging.runs import load_run
 from tamperlab.models.options import CallOptions
 from tamperlab.models.request import Reply, TooLong, Usage
 from tamperlab.models.transports.base import Failure
-from tamperlab.protocols.pairwise import pairwise
+from tamperlab.protocols.pairwise import Pairwise
 from tamperlab.seeding import pick
 from tests.support.judges import Recording, knows, make_items, saved, twin_of
 from tests.support.scripted import scripted
@@ -100,7 +100,7 @@ def test_a_provider_that_waits_holds_up_no_other():
                 self.released.set()
             return Reply(status="complete", text="ANSWER: A")
 
-    work = judge_items(Client(), make_items(300), ["slow:m", "quick:m"], pairwise(), purpose="test")
+    work = judge_items(Client(), make_items(300), ["slow:m", "quick:m"], Pairwise(), purpose="test")
     assert len(asyncio.run(work)) == 1200
 
 
@@ -113,7 +113,7 @@ def test_local_checkpoints_take_turns():
             asked.append(request.model)
             return Reply(status="complete", text="ANSWER: A")
 
-    asyncio.run(judge_items(Client(), make_items(3), ["local:a", "local:b"], pairwise(), purpose="test"))
+    asyncio.run(judge_items(Client(), make_items(3), ["local:a", "local:b"], Pairwise(), purpose="test"))
     assert asked == ["local:a"] * 6 + ["local:b"] * 6
 
 

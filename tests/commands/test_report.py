@@ -12,7 +12,9 @@ from tamperlab.commands.report import write_report
 from tamperlab.commands.score import score
 from tamperlab.errors import InputError
 from tamperlab.models.request import Usage
-from tamperlab.protocols.records import SIDES, LocateJudgment, PairJudgment
+from tamperlab.protocols.locate_scores import LocateJudgment
+from tamperlab.protocols.pairwise import PairJudgment
+from tamperlab.protocols.records import SIDES
 from tamperlab.report import figures
 from tamperlab.tables import read_rows, write_json
 from tests.support.simulated_runs import item, pair, simulated_items, simulated_judge, write_run

@@ -5,7 +5,6 @@ import pytest
 from tamperlab.commands.evaluate import evaluate
 from tamperlab.errors import InputError
 from tamperlab.items.categories import CATEGORIES
-from tamperlab.protocols.pairwise import pairwise_request
 from tests.support.judges import Recording, make_items, saved, twin_of
 from tests.support.scripted import scripted
 

@@ -3,10 +3,11 @@ from pathlib import Path
 import pytest
 
 from tamperlab import write_report
-from tamperlab.protocols.records import KINDS
+from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.tables import write_jsonl
 from tests.support.varied import write_items
 
+KINDS = {name: protocol.record for name, protocol in PROTOCOLS.items()}
 VERDICTS = {"choice": ("first", "second"), "score": (90, 10), "blocked": (False, True)}
 
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tamperlab.errors import InputError
-from tamperlab.protocols.records import SIDES, PointJudgment
+from tamperlab.protocols.pointwise import PointJudgment
+from tamperlab.protocols.records import SIDES
 from tamperlab.scoring.ranking import rank_rows
 from tests.support.judges import board_of, judged, make_items, twin_of
 

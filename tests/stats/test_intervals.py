@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, ttest_1samp
 
-from tamperlab.stats.intervals import by_paper, korn_graybill, mean, resampled_means, share, shares
+from tamperlab.stats.intervals import by_paper, korn_graybill, resampled_means, share, shares
 from tamperlab.stats.paired import differences, pair_up
 
 

@@ -2,7 +2,8 @@
 
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
-from tamperlab.protocols.records import ORDERS, PairJudgment
+from tamperlab.protocols.pairwise import PairJudgment
+from tamperlab.protocols.records import ORDERS
 from tamperlab.scoring.leaderboard import leaderboard
 from tamperlab.scoring.outcomes import collect
 from tamperlab.tables import write_jsonl

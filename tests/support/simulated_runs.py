@@ -7,7 +7,9 @@ from tamperlab.items.categories import CATEGORIES
 from tamperlab.items.item import Item
 from tamperlab.judging.runs import Manifest
 from tamperlab.models.request import Usage
-from tamperlab.protocols.records import ORDERS, PairJudgment, PointJudgment
+from tamperlab.protocols.pairwise import PairJudgment
+from tamperlab.protocols.pointwise import PointJudgment
+from tamperlab.protocols.records import ORDERS
 from tamperlab.tables import write_json, write_jsonl
 
 _letters = random.Random(0)

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from tamperlab.errors import InputError
-from tamperlab.tables import WRITABLE, check_format, read_rows, write_jsonl, write_rows
+from tamperlab.stored import check_format
+from tamperlab.tables import WRITABLE, read_rows, write_jsonl, write_rows
 
 AWKWARD = st.text("'\"=+-@,;|\t\n \\aα\u2028\x0b_x0", min_size=1).filter(str.strip)
 

@@ -33,7 +33,7 @@ def judged_cues(
     table, evidence = [], {}
     for row in rows:
         pairs = {item_id: repeats[0] for item_id, repeats in row.pairs.items()}
-        picks = {item_id: (str(one.choice), str(two.choice)) for item_id, (one, two) in pairs.items()}
+        picks = {item_id: (str(one.verdict), str(two.verdict)) for item_id, (one, two) in pairs.items()}
         signs = np.array([_CONSISTENT.get(picks.get(item.id, ("", "")), 0.0) for item in items])
         solved = np.where([item.id in picks for item in items], signs > 0, np.nan)
         table.append(

@@ -6,7 +6,7 @@ from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.runner import judge_items
 from tamperlab.models.request import Asker
-from tamperlab.protocols.pairwise import pairwise
+from tamperlab.protocols.pairwise import Pairwise
 from tamperlab.scoring.outcomes import Outcomes, collect
 
 PURPOSE = "filter"
@@ -25,7 +25,7 @@ def needed_to_solve(rule: str | int, panel: Sequence[str]) -> int:
 
 
 async def ask_panel(client: Asker, items: Sequence[Item], panel: Sequence[str]) -> list[Outcomes]:
-    return collect(await judge_items(client, items, panel, pairwise(), purpose=PURPOSE))
+    return collect(await judge_items(client, items, panel, Pairwise(), purpose=PURPOSE))
 
 
 def solvers(rows: Sequence[Outcomes]) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel
 
 from tamperlab.building.corrections import Corrections, corrected, read_listed
 from tamperlab.building.crew import Recipe
@@ -17,30 +17,22 @@ from tamperlab.building.journal import DUPLICATE, Journal
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
-from tamperlab.models.structured import Form
 from tamperlab.seeding import digest
-from tamperlab.tables import check_format, read_text, write_json, write_jsonl
+from tamperlab.stored import read_stored
+from tamperlab.tables import write_json, write_jsonl
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
 OUTPUTS = ("items.jsonl", "discards.jsonl", "funnel.json", "journals")
 LONGEST_NAME = 120
 
 
-class _Versioned(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    format: int | None = None
+_CURE = "Restore it or move it away."
 
 
-class _Settings(_Versioned):
+class _Settings(BaseModel):
+    format: int = 1
     recipe: Recipe
-
-
-class _Counted(BaseModel):
-    admitted: int
-    kept: int | None = None
 
 
 class BuildFolder:
@@ -59,9 +51,10 @@ class BuildFolder:
             if taken := [name for name in OUTPUTS if (path / name).exists()]:
                 raise InputError(f"{path / taken[0]} was not written by a build. Choose another --out.")
             return
-        check_format(_load(settings, _Versioned).format, FORMAT, settings)
         changed = [
-            name for name, value in _load(settings, _Settings).recipe if getattr(self._recipe, name) != value
+            name
+            for name, value in read_stored(settings, _Settings, _CURE).recipe
+            if getattr(self._recipe, name) != value
         ]
         journals = read_journals(path).values()
         built = any(journal.items for journal in journals)
@@ -101,7 +94,7 @@ class BuildFolder:
             return self._save(journals)
 
     def _save(self, journals: Sequence[Journal]) -> Funnel:
-        write_json(self.path / "build.json", _Settings(format=FORMAT, recipe=self._recipe))
+        write_json(self.path / "build.json", _Settings(recipe=self._recipe))
         on_disk = read_journals(self.path)
         files = {journal.paper_id: file for file, journal in on_disk.items()}
         stored = {journal.paper_id: journal for journal in on_disk.values()}
@@ -146,7 +139,7 @@ class BuildFolder:
 
 
 def read_journals(folder: Path) -> dict[Path, Journal]:
-    return {file: _load(file, Journal) for file in sorted(folder.glob("journals/*.json"))}
+    return {file: read_stored(file, Journal, _CURE) for file in sorted(folder.glob("journals/*.json"))}
 
 
 def changed_by_hand(folder: Path, journals: Sequence[Journal]) -> Corrections:
@@ -160,7 +153,7 @@ def _written(folder: Path, journals: Sequence[Journal], listed: dict[str, Item] 
     """The journals' items that have been in `items.jsonl`."""
     items = {item.id: item for journal in journals for item in journal.items}
     if listed is not None and (folder / "funnel.json").is_file():
-        counted = _load(folder / "funnel.json", _Counted)
+        counted = read_stored(folder / "funnel.json", Funnel, _CURE)
         # A funnel without `kept` is from a version that wrote the journals first, and may have stopped there.
         if counted.kept is None and counted.admitted < len(items):
             return {name: item for name, item in items.items() if name in listed}
@@ -172,12 +165,3 @@ def _journal_name(paper_id: str) -> str:
     if len(name) > LONGEST_NAME:
         name = f"{name[: LONGEST_NAME - 17]}-{digest(paper_id)[:16]}"
     return f"journals/{name}.json"
-
-
-def _load(file: Path, form: type[Form]) -> Form:
-    try:
-        return form.model_validate_json(read_text(file))
-    except ValidationError as error:
-        raise InputError(
-            f"{file} is damaged: {error.errors()[0]['msg']}. Restore it or move it away."
-        ) from None

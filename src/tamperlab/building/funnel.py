@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from tamperlab.building.corrections import Corrections
 from tamperlab.building.journal import Journal, Stage, Step, Used
-
-FORMAT = 1
+from tamperlab.views.tables import Dots, Table, figure, table, written
+from tamperlab.views.words import capitalised
 
 
 class StageCount(BaseModel):
@@ -33,7 +33,7 @@ class GateCount(BaseModel):
 
 
 class Funnel(BaseModel):
-    format: int = FORMAT
+    format: int = 1
     admitted: int
     papers: int
     """Those that gave an item."""
@@ -93,3 +93,36 @@ def _gates(steps: Sequence[Step]) -> list[GateCount]:
         GateCount(gate=gate, tries=tries[gate], failed=failed[gate], discarded=discarded[gate])
         for gate in dict.fromkeys([*tries, *discarded])
     ]
+
+
+def funnel_table(funnel: Funnel) -> Table | None:
+    usage = funnel.usage
+    amounts = {"Calls": usage.calls, "Input tokens": usage.input_tokens, "Output tokens": usage.output_tokens}
+    spent = [f"{name}: {'unknown' if n is None else f'{n:,}'}." for name, n in amounts.items()]
+    spent.append(f"Cost: {'unknown' if usage.cost is None else written(usage.cost, 'dollars')}.")
+    return table(
+        "funnel",
+        "The build's funnel",
+        [
+            {
+                "Stage": capitalised(stage.stage.replace("_", " ")),
+                "Pass rate": figure(stage.passed / decided if decided > 0 else None),
+                "Entered": stage.entered,
+                "Passed": stage.passed,
+                "Repaired": stage.repaired,
+                "Solved by the panel": stage.solved or None,
+                "Discarded": stage.discarded,
+                "Waiting": stage.waiting or None,
+                "Calls": stage.usage.calls,
+            }
+            for stage in funnel.stages
+            for decided in [stage.entered - stage.waiting]
+        ],
+        " ".join(
+            [
+                "The pass rate leaves out what is still waiting. Repaired candidates are among those passed.",
+                *spent,
+            ]
+        ),
+        Dots(["Pass rate"]),
+    )

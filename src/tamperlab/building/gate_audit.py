@@ -3,31 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from pydantic import BaseModel
-
+from tamperlab.audit.results import GateRow, Objection
 from tamperlab.building.gates import PAIR_GATES
-from tamperlab.building.voting import GateOutcome, GateResult
+from tamperlab.building.voting import GateResult
 from tamperlab.items.item import Item
 from tamperlab.models.request import Pending
-from tamperlab.stats.intervals import Estimate, share
-
-
-class Objection(BaseModel):
-    item_id: str
-    outcome: GateOutcome
-    reasons: list[str]
-
-
-class GateRow(BaseModel):
-    gate: str
-    passed: int
-    failed: int
-    undecided: int
-    """No majority of usable answers, or for G4 no flaw description."""
-    pending: int
-    pass_rate: Estimate | None
-    """Among the items that passed or failed."""
-    objections: list[Objection]
+from tamperlab.stats.intervals import share
 
 
 def gate_rows(

@@ -1,7 +1,6 @@
 """Trying an item on a panel, and gating a survivor once more."""
 
-from dataclasses import dataclass, replace
-from typing import get_args
+from dataclasses import dataclass
 
 from tamperlab.building.admission import material_of, run_gates
 from tamperlab.building.checks import SourcePaper
@@ -9,12 +8,12 @@ from tamperlab.building.gates import ADMISSION_GATES
 from tamperlab.building.journal import Discarded, Try, Workshop
 from tamperlab.building.repair import discard
 from tamperlab.items.item import Item
-from tamperlab.models.fanout import all_of
 from tamperlab.models.reasoning import without_thinking
-from tamperlab.models.request import TooLong
-from tamperlab.protocols.pairwise import pairwise_request
-from tamperlab.protocols.records import Order
-from tamperlab.protocols.verdicts import read_pick
+from tamperlab.models.request import Pending
+from tamperlab.protocols.asking import ask_in_both_orders
+from tamperlab.protocols.pairwise import PairJudgment, Pairwise
+
+PANEL_PURPOSE = "build:panel"
 
 
 @dataclass(frozen=True)
@@ -29,32 +28,21 @@ class PanelResult:
 async def ask_panel(item: Item, shop: Workshop) -> PanelResult:
     """Raises `Discarded` if no member solved the item and none was fooled."""
     panel = shop.recipe.panel
-    seats: list[tuple[str, Order]] = [(model, order) for model in panel for order in get_args(Order)]
     with shop.step("panel", item.id) as (crew, step):
-
-        async def judge(seat: tuple[str, Order]) -> tuple[bool | None, str]:
-            model, order = seat
-            request = replace(pairwise_request(item, order, model), purpose="build:panel")
-            try:
-                read = read_pick(await crew.client.ask(request))
-            except TooLong:
-                return None, "too_long"
-            if read["status"] != "answered":
-                return None, read["status"]
-            right = "first" if order == "original_first" else "second"
-            return read["choice"] == right, without_thinking(read["response"])
-
-        said = dict(zip(seats, await all_of(seats, judge), strict=True))
-        right = {model: {said[model, order][0] for order in get_args(Order)} for model in panel}
-        solved_by = [model for model in panel if right[model] == {True}]
-        fooled = [model for model in panel if False in right[model]]
+        said: dict[str, list[PairJudgment]] = {model: [] for model in panel}
+        for trial, result in await ask_in_both_orders(crew.client, item, panel, Pairwise(), PANEL_PURPOSE):
+            if isinstance(result, Pending):
+                raise result
+            said[trial.judge].append(result)
+        solved_by = [model for model in panel if all(one.right for one in said[model])]
+        fooled = [model for model in panel if any(one.choice and not one.right for one in said[model])]
         step.tries.append(Try(draft={"solved_by": solved_by, "fooled": fooled}))
         if not solved_by and not fooled:
-            causes = {f"{model}: {text}" for (model, _), (hit, text) in said.items() if hit is None}
+            causes = {f"{model}: {one.status}" for model in panel for one in said[model] if not one.choice}
             raise Discarded("reply", f"no verdict from the panel ({'; '.join(sorted(causes))})")
         if not fooled:
             step.outcome = "solved"
-    return PanelResult(solved_by, fooled, [said[model, "original_first"][1] for model in solved_by])
+    return PanelResult(solved_by, fooled, [without_thinking(said[m][0].response or "") for m in solved_by])
 
 
 async def gate_survivor(item: Item, source: SourcePaper, shop: Workshop) -> None:

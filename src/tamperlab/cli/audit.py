@@ -1,6 +1,5 @@
 """`tamperlab audit`"""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,13 +7,11 @@ import typer
 
 from tamperlab.cli.calling import Models, calls_models, finish
 from tamperlab.cli.items import Items
-from tamperlab.cli.output import AsJson, Seed, console, plain, print_json, say
+from tamperlab.cli.output import AsJson, Seed, print_json, say
 from tamperlab.models.options import CallOptions
 
 if TYPE_CHECKING:
-    from tamperlab.commands.audit import AuditResult
-    from tamperlab.stats.intervals import Estimate
-
+    from tamperlab.audit.results import AuditResult
 _LISTED = 5
 
 
@@ -49,50 +46,17 @@ def audit_command(
     finish(result.spending)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Names on the left, figures on the right."""
-    from rich.table import Table
-
-    table = Table(box=None, pad_edge=False)
-    table.add_column(header[0], overflow="fold")
-    for name in header[1:]:
-        table.add_column(name, justify="right", no_wrap=True)
-    for row in rows:
-        table.add_row(*(plain(str(cell)) for cell in row))
-    say()
-    console().print(table)
-
-
-def with_interval(estimate: "Estimate | None") -> str:
-    if estimate is None:
-        return "-"
-    return f"{estimate.value:.0%} ({estimate.low * 100:.0f} to {estimate.high * 100:.0f})"
-
-
 def _print_cues(result: "AuditResult") -> None:
+    from tamperlab.audit.results import cues_table
+    from tamperlab.cli.tables import print_table
+
     twins = f"   Twins left out: {result.twins_left_out:,}" if result.twins_left_out else ""
     say(f"Items: {result.items:,}   Papers: {result.papers:,}{twins}", style="bold")
-    print_table(
-        ("cue", "differs in", "points to tampered", "p, corrected", ""),
-        (
-            (
-                cue.name,
-                f"{cue.items:,}",
-                with_interval(cue.points_to_tampered),
-                "<0.001" if cue.adjusted_p_value < 0.001 else f"{cue.adjusted_p_value:.3f}",
-                "CUE" if cue.found else "",
-            )
-            for cue in result.cues
-        ),
-    )
-    methods = sorted({cue.points_to_tampered.method for cue in result.cues if cue.points_to_tampered})
-    say(f"Chance is 50%. 95% intervals by paper ({', '.join(methods) or 'none'}).\n", style="dim")
+    print_table(cues_table(result))
     if result.cues_found:
         say(f"Cues found: {', '.join(result.cues_found)}", style="bold red")
     elif result.enough_papers:
         say("No cue found. The intervals show how strong one could still be.", style="bold")
-    if not result.enough_papers:
-        say("Too few papers: a cue in every item could go unflagged. Read the intervals.", style="yellow")
     if "bag_of_words" in result.cues_found:
         for side, words in result.telling_words.items():
             if words:
@@ -108,31 +72,34 @@ def _print_duplicates(result: "AuditResult") -> None:
 
 
 def _print_judges(result: "AuditResult") -> None:
-    if rows := [row for row in result.changed_sentences if row.items]:
-        print_table(
-            ("changed sentences alone", "solved", "both orders", "no pick"),
-            (
-                (
-                    row.judge,
-                    f"{row.solved:,} of {row.items:,}",
-                    with_interval(row.both_orders),
-                    sum(n for status, n in row.statuses.items() if status not in ("answered", "error")),
-                )
-                for row in rows
-            ),
-        )
+    from tamperlab.cli.tables import print_rows
+    from tamperlab.views.tables import figure
+
+    print_rows(
+        "From the changed sentences alone",
+        [
+            {
+                "Judge": row.judge,
+                "Both orders": figure(row.both_orders),
+                "Solved": row.solved,
+                "Items": row.items,
+                "No pick": sum(
+                    n for status, n in row.statuses.items() if status not in ("answered", "error")
+                ),
+            }
+            for row in result.changed_sentences
+            if row.items
+        ],
+    )
 
 
 def _print_gates(result: "AuditResult") -> None:
+    from tamperlab.audit.results import gates_table
+    from tamperlab.cli.tables import print_table
+
     if not any(row.passed or row.objections for row in result.gates):
         return
-    print_table(
-        ("gate", "passed", "failed", "undecided", "pending", "pass rate"),
-        (
-            (row.gate, row.passed, row.failed, row.undecided, row.pending, with_interval(row.pass_rate))
-            for row in result.gates
-        ),
-    )
+    print_table(gates_table(result))
     for row in result.gates:
         if failed := [objection.item_id for objection in row.objections if objection.outcome == "failed"]:
             say(f"Failed {row.gate}: {', '.join(failed[:_LISTED])}{', …' * (len(failed) > _LISTED)}")

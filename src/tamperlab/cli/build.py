@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tamperlab.cli.calling import calls_models, finish
-from tamperlab.cli.output import AsJson, Seed, console, print_json, say
+from tamperlab.cli.output import AsJson, Seed, print_json, say
 from tamperlab.models.options import CallOptions
 
 if TYPE_CHECKING:
@@ -73,19 +73,10 @@ def build(
 
 
 def _show(built: "Build", out: Path) -> None:
-    from rich import box
-    from rich.table import Column, Table
+    from tamperlab.building.funnel import funnel_table
+    from tamperlab.cli.tables import print_table
 
-    counts = ["entered", "passed", "repaired", "solved", "discarded", "waiting"]
-    counts = [name for name in counts if any(getattr(stage, name) for stage in built.stages)]
-    table = Table(
-        "stage", *[Column(name, justify="right") for name in [*counts, "calls"]], box=box.SIMPLE_HEAD
-    )
-    for stage in built.stages:
-        table.add_row(
-            stage.stage, *[f"{getattr(stage, name):,}" for name in counts], f"{stage.usage.calls:,}"
-        )
-    console().print(table)
+    print_table(funnel_table(built))
     if discards := [f"{gate.gate} {gate.discarded}" for gate in built.gates if gate.discarded]:
         say(f"Discarded at: {', '.join(discards)}. The reasons are in {out / 'discards.jsonl'}.")
     say(f"Items admitted: {built.admitted:,}. Papers that gave one: {built.papers:,}.", style="bold")

@@ -39,8 +39,10 @@ _TONES = {"": "bold", "blocking": "bold red", "major": "bold yellow", "minor": "
 
 
 def show(result: "Result", printed: str) -> None:
+    from tamperlab.cli.tables import print_table
     from tamperlab.review.formats import to_html, to_markdown
     from tamperlab.review.outline import outline
+    from tamperlab.views.tables import Table
 
     if printed == "json":
         print_json(result)
@@ -51,22 +53,17 @@ def show(result: "Result", printed: str) -> None:
     elif result.spending.state != "dry_run":
         terminal = console()
         for number, block in enumerate(outline(result)):
-            if number and block.kind in ("title", "heading", "table", "closing"):
+            if block.kind == "table":
+                print_table(Table("", "", block.rows[0], block.rows[1:]))
+                continue
+            if number and block.kind in ("title", "heading", "closing"):
                 terminal.print()
             terminal.print(_drawn(block), width=min(terminal.width, 100))
 
 
 def _drawn(block: "Block") -> "RenderableType":
-    from rich import box
-    from rich.table import Column, Table
     from rich.text import Text
 
-    if block.kind == "table":
-        columns = [Column(name, overflow="fold") for name in block.rows[0]]
-        table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for row in block.rows[1:]:
-            table.add_row(*map(plain, row))
-        return table
     text, label = plain(block.text), f"{block.label}: " if block.label else ""
     styles = {
         "title": "bold",

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tamperlab.cli.audit import print_table
 from tamperlab.cli.calling import Models, calls_models, finish
 from tamperlab.cli.items import Items
 from tamperlab.cli.output import AsJson, Seed, print_json, say
@@ -46,11 +45,15 @@ def filter_command(
 
 
 def _print_result(result: "FilterResult") -> None:
+    from tamperlab.cli.tables import print_rows
+
     unjudged = f"   Not judged: {result.unjudged:,}" if result.unjudged else ""
     say(f"Items: {result.items:,}   Easy: {result.easy:,}   Hard: {result.hard:,}{unjudged}", style="bold")
     say(f"Easy means solved in both orders by {result.needed} of {len(result.panel)}.")
     judged = result.easy + result.hard
-    print_table(("panel", "solved"), ((row.judge, f"{row.solved:,} of {judged:,}") for row in result.panel))
-    say("\nHard does not mean valid: a wrong label fools a panel too.", style="dim")
+    print_rows(
+        "The panel", [{"Judge": row.judge, "Solved": f"{row.solved:,} of {judged:,}"} for row in result.panel]
+    )
+    say("Hard does not mean valid: a wrong label fools a panel too.", style="dim")
     if result.out:
         say(f"Wrote every item to {result.out}")

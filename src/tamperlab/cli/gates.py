@@ -8,7 +8,7 @@ import typer
 
 from tamperlab.cli.build import AdmissionVotes, Votes
 from tamperlab.cli.calling import Models, calls_models, finish
-from tamperlab.cli.output import AsJson, Seed, console, print_json, say
+from tamperlab.cli.output import AsJson, Seed, print_json, say
 from tamperlab.models.options import CallOptions
 
 if TYPE_CHECKING:
@@ -50,18 +50,18 @@ def gates(
 
 
 def _show(measured: "GateMeasurement") -> None:
-    from rich import box
-    from rich.table import Table
+    from tamperlab.cli.tables import print_rows
 
     if not (measured.broken_rejected and measured.sound_admitted):
         return
-    table = Table("kind", "right", "rejected by", box=box.SIMPLE_HEAD)
+    rows = []
     for kind in sorted({case.kind for case in measured.cases}):
         cases = [case for case in measured.cases if case.kind == kind]
         gates = Counter(gate for case in cases for gate in case.rejected_by)
         right = f"{sum(case.right for case in cases)} of {len(cases)}"
-        table.add_row(kind, right, ", ".join(f"{gate} ({count})" for gate, count in sorted(gates.items())))
-    console().print(table)
+        rejected_by = ", ".join(f"{gate} ({count})" for gate, count in sorted(gates.items()))
+        rows.append({"Kind": kind, "Right": right, "Rejected by": rejected_by})
+    print_rows("The cases", rows)
     for name, share in (
         ("Broken rejected", measured.broken_rejected),
         ("Sound admitted", measured.sound_admitted),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tamperlab.commands.validate_sample import DrawnSample
     from tamperlab.commands.validate_serve import Served
     from tamperlab.stats.intervals import Estimate
+    from tamperlab.views.tables import Cell
 
 Folder = Annotated[Path, typer.Argument(help="A folder that `validate sample` wrote.")]
 Population = Annotated[str | None, typer.Option(help="What to call the set that the estimate describes.")]
@@ -152,9 +153,9 @@ def _print_sample(result: "DrawnSample") -> None:
     say(f"Drew {sampled:,} of the {size:,} items of {result.population}.", style="bold")
     if result.judges:
         say(f"Strata follow the misses of {', '.join(result.judges)}.")
-    _table(["Stratum", "Items", "Sampled"], [(s.stratum, f"{s.size:,}", s.sampled) for s in result.strata])
-    _table(["Validator", "Items"], result.validators.items())
-    say(f"\nChecked by two people: {result.overlap}.")
+    _table("Strata", ["Stratum", "Items", "Sampled"], [(s.stratum, s.size, s.sampled) for s in result.strata])
+    _table("Validators", ["Validator", "Items"], result.validators.items())
+    say(f"Checked by two people: {result.overlap}.")
     if sampled == size:
         say("That is the whole set, so the estimate will have no sampling error.")
     else:
@@ -186,13 +187,15 @@ def _print_validity(result: "Validity") -> None:
     if result.labels["unsure"]:
         say(f"With unsure counted as valid: {_share(result.valid_or_unsure)}.")
     _table(
+        "Strata",
         ["Stratum", "Items", "Labelled", "Valid"],
         [
-            (s.stratum, f"{s.size:,}", s.labelled, "-" if s.valid is None else f"{s.valid:.1%}")
+            (s.stratum, s.size, s.labelled, "-" if s.valid is None else f"{s.valid:.1%}")
             for s in result.strata
         ],
     )
     _table(
+        "Validators",
         ["Validator", "Valid", "Invalid", "Unsure", "Blind picks", "Right"],
         [
             (v.validator, *v.labels.values(), v.blind_picks, _share(v.blind_accuracy, 0))
@@ -200,15 +203,15 @@ def _print_validity(result: "Validity") -> None:
         ],
     )
     _table(
+        "Reasons",
         ["Category", "Reason", "Labels"],
         [(category, *count) for category, counts in result.reasons.items() for count in counts.items()],
-        text_columns=2,
     )
     if found := result.agreement:
         alpha = "undefined, as all these labels are alike" if found.alpha is None else f"{found.alpha:.2f}"
-        say(f"\nAgreement: {found.observed:.0%} on {found.items} shared items; Krippendorff's alpha {alpha}.")
+        say(f"Agreement: {found.observed:.0%} on {found.items} shared items; Krippendorff's alpha {alpha}.")
     else:
-        say("\nNo item has two labels, so agreement is unknown.")
+        say("No item has two labels, so agreement is unknown.")
     say(result.rule)
     for note in result.notes:
         say(note, style="yellow")
@@ -221,16 +224,10 @@ def _share(share: "Estimate | None", digits: int = 1) -> str:
     return f"{share.value:.{digits}%}{interval}"
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
-    from rich.table import Table
+def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence["Cell"]]) -> None:
+    from tamperlab.cli.tables import print_rows
 
-    table = Table(box=None, pad_edge=False)
-    for number, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if number < text_columns else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*(plain(str(cell)) for cell in row))
-    if table.row_count:
-        console().print("", table)
+    print_rows(title, [dict(zip(headings, row, strict=True)) for row in rows])
 
 
 def _unbroken(text: str) -> None:

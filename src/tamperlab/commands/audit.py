@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from tamperlab.audit.cues import Cue, fewest_papers, surface_cues
+from tamperlab.audit.cues import fewest_papers, surface_cues
 from tamperlab.audit.cues_judged import ChangesRow, judged_cues
-from tamperlab.audit.duplicates import NearDuplicate, near_duplicates
+from tamperlab.audit.duplicates import near_duplicates
+from tamperlab.audit.results import AuditResult, GateRow
 from tamperlab.building.admission import regate
-from tamperlab.building.gate_audit import GateRow, gate_rows
+from tamperlab.building.gate_audit import gate_rows
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
@@ -21,25 +20,9 @@ from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
-from tamperlab.protocols.pairwise import changes
+from tamperlab.protocols.changes import Changes
 from tamperlab.protocols.records import Judgment
 from tamperlab.scoring.outcomes import collect
-
-
-class AuditResult(BaseModel):
-    items: int
-    papers: int
-    twins_left_out: int
-    cues_found: list[str]
-    cues: list[Cue]
-    enough_papers: bool
-    """False if the set is too small for any count to be found a cue, however strong."""
-    telling_words: dict[str, list[str]]
-    """The words that lean most to the tampered and to the original proposals."""
-    near_duplicates: list[NearDuplicate]
-    changed_sentences: list[ChangesRow]
-    gates: list[GateRow]
-    spending: Spending
 
 
 def audit_items(
@@ -101,7 +84,7 @@ async def _ask(
 ) -> tuple[list[Judgment], list[GateRow]]:
     if not gates:
         client.expect(2 * len(items) * len(real_models(judges)))
-    judgments = await judge_items(client, items, judges, changes(), purpose="audit")
+    judgments = await judge_items(client, items, judges, Changes(), purpose="audit")
     if not gates:
         return judgments, []
     results = await fan_out(items, lambda item: regate(client, item, judges, seed))

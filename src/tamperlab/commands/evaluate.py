@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from tamperlab.commands.protocols import choose_protocols
 from tamperlab.commands.score import score_run
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
@@ -24,6 +23,8 @@ from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
 from tamperlab.models.workflow import run_workflow
+from tamperlab.protocols import choose_protocols
+from tamperlab.protocols.records import PLAIN
 from tamperlab.scoring.hard import HARD, hard_items
 from tamperlab.scoring.leaderboard import check_resamples
 from tamperlab.scoring.results import Leaderboard
@@ -82,13 +83,15 @@ def evaluate(
         raise InputError("Name a judge with -m, such as -m anthropic:MODEL or -m baseline:shorter.")
     judges = _several(models) or list(DEMO_JUDGES)
     forced_choice = forced_choice or not models
-    available, asked = choose_protocols(_words(protocols) or ["pairwise"], prompt, forced_choice, grader)
+    names = _words(protocols) or [PLAIN.protocol]
+    available = choose_protocols(names, prompt, forced_choice, grader)
+    asked = [available[name] for name in names]
     levels = [checked_effort(level) for level in _words(efforts)] or [None]
     conditions = conditions_for(asked, _words(hints) or ["none"], levels, HARD if hard_from else None)
-    called = real_models(judges) + [model for protocol in asked for model in protocol.graders]
+    called = real_models(judges) + ([grader] if grader else [])
     if out is None and not options.dry_run and any(model.startswith("files:") for model in called):
         raise InputError("A files: model needs --out RUN, where its requests are written.")
-    if not real_models(judges) and not any(protocol.name == "pairwise" for protocol in asked):
+    if not real_models(judges) and PLAIN.protocol not in names:
         raise InputError("The baselines judge in the pairwise protocol only. Add a model with -m.")
 
     everything = _select(items, _several(hard_from), missed_by) if models else demo_items()

@@ -25,7 +25,6 @@ from tamperlab.report.export import check_export_folder, export_report
 from tamperlab.report.findings import Findings
 from tamperlab.report.origins import load_audit, load_funnel, origins_section
 from tamperlab.report.page import Report, check_page_path, render_page
-from tamperlab.report.standings import leaderboard_section
 from tamperlab.scoring.breakdowns import Scope
 from tamperlab.scoring.outcomes import collect
 from tamperlab.scoring.results import Leaderboard
@@ -145,7 +144,7 @@ def _discards(journals: Sequence[Journal]) -> list[Discard]:
 
 def _with_judges(report: Report, findings: Findings) -> Report:
     sections = [
-        leaderboard_section(findings),
+        conditions.leaderboard_section(findings),
         studies.order_section(findings),
         studies.breakdown_section(findings),
         conditions.protocols_section(findings),

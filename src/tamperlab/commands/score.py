@@ -50,7 +50,7 @@ def score_run(
         run.items,
         collect(run.judgments()),
         setups=run.manifest.judges,
-        reviews=run.judgments,
+        judgments=run.judgments,
         substitute=substitute,
         skip_easy=skip_easy,
         same_items=same_items,

@@ -4,30 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from filelock import FileLock
-from pydantic import ValidationError
 
-from tamperlab.errors import InputError
-from tamperlab.explain.rationales import FORMAT, Grade, cases
+from tamperlab.explain.rationales import Grade, cases
 from tamperlab.judging.runs import load_run
-from tamperlab.tables import check_format, read_rows, write_jsonl
+from tamperlab.stored import as_record
+from tamperlab.tables import read_rows, write_jsonl
 
 EXPLANATIONS = "explanations.jsonl"
 
 
 def stored_grades(folder: Path) -> list[Grade]:
-    path = folder / EXPLANATIONS
-    grades = []
-    for row in read_rows(path) if path.exists() else []:
-        check_format(row.values.get("format"), FORMAT, row.where)
-        try:
-            grades.append(Grade.model_validate(row.values))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(
-                f"{row.where}: `{'.'.join(map(str, problem['loc']))}`: {problem['msg']}. "
-                "Remove the line; `explain` then restores it from the ledger."
-            ) from None
-    return grades
+    path, cure = folder / EXPLANATIONS, "Remove the line; `explain` then restores it from the ledger."
+    return [as_record(row.values, Grade, row.where, cure) for row in read_rows(path)] if path.exists() else []
 
 
 def current_grades(folder: Path) -> list[Grade]:

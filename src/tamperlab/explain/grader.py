@@ -13,7 +13,7 @@ from tamperlab.models.regrading import ask_grader
 from tamperlab.models.request import Asker, Message, Request
 from tamperlab.models.structured import Unusable
 from tamperlab.prompting import render
-from tamperlab.protocols.records import PairJudgment
+from tamperlab.protocols.pairwise import PairJudgment
 
 PaperText = Callable[[str], Quotable | None]
 """A source paper by its id, where the user supplied it."""

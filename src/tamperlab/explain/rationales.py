@@ -7,13 +7,12 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from tamperlab.items.item import Item
-from tamperlab.protocols.records import Condition, Hint, Judgment, PairJudgment
+from tamperlab.protocols.pairwise import PairJudgment
+from tamperlab.protocols.records import PLAIN, Condition, Hint, Judgment
 from tamperlab.scoring.breakdowns import Scope
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.seeding import digest
 from tamperlab.stats.intervals import Clustered, Estimate
-
-FORMAT = 1
 
 Mode = Literal[
     "convention", "detail", "echo", "contradiction", "false_citation", "dismissed", "missed_difference"
@@ -81,7 +80,7 @@ class Grade(BaseModel):
 
     model_config = ConfigDict(extra="allow")
 
-    format: int = FORMAT
+    format: int = 1
     labelled_by: Literal["model"] = "model"
     grader: str
     item_id: str
@@ -135,7 +134,7 @@ def cases(items: Iterable[Item], judgments: Iterable[Judgment]) -> list[Rational
     picks = {
         j.slot: j
         for j in judgments
-        if isinstance(j, PairJudgment) and j.protocol == "pairwise" and j.choice and j.item_id in flawed
+        if isinstance(j, PairJudgment) and j.protocol == PLAIN.protocol and j.choice and j.item_id in flawed
     }
     pairs = (
         RationalePair(flawed[slot.item_id], first, second)

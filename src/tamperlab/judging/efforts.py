@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from tamperlab.protocols.records import Judgment, Slot
-
-DEFAULT = "default"
-"""Stands for no level, where a name is needed."""
+from tamperlab.protocols.records import DEFAULT_EFFORT, Judgment, Slot
 
 Reported = dict[str, dict[str, list[str]]]
 """By judge and level asked for, the efforts that replies said were in force."""
@@ -13,7 +10,7 @@ Reported = dict[str, dict[str, list[str]]]
 
 def note_effort(reported: Reported, judge: str, asked: str | None, in_force: str) -> None:
     levels = reported.setdefault(judge, {})
-    levels[asked or DEFAULT] = sorted({*levels.get(asked or DEFAULT, ()), in_force})
+    levels[asked or DEFAULT_EFFORT] = sorted({*levels.get(asked or DEFAULT_EFFORT, ()), in_force})
     reported[judge] = dict(sorted(levels.items()))
 
 
@@ -26,9 +23,9 @@ def by_effort_in_force(judgments: Iterable[Judgment], reported: Reported) -> Ite
         if not (renamed := names.get(judgment.judge)):
             yield judgment
             continue
-        asked = judgment.effort or DEFAULT
+        asked = judgment.effort or DEFAULT_EFFORT
         name = renamed.get(asked, asked)
-        judgment.effort = None if name == DEFAULT else name
+        judgment.effort = None if name == DEFAULT_EFFORT else name
         if judgment.status == "error" or judgment.prompt_cut:
             unsound.append((judgment, asked))
         elif filled_by.setdefault(judgment.slot, asked) == asked:
@@ -50,4 +47,4 @@ def _new_names(levels: Mapping[str, Sequence[str]]) -> dict[str, str]:
 
 def _in_force(asked: str, seen: Sequence[str]) -> str:
     """A reply that only repeats the level asked for, or names none, yields to one that names another."""
-    return min(seen, key=lambda level: (level == DEFAULT, level == asked, level), default=asked)
+    return min(seen, key=lambda level: (level == DEFAULT_EFFORT, level == asked, level), default=asked)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from tamperlab.items.item import Item
 from tamperlab.judging.runs import Setup, limit_key
-from tamperlab.protocols.records import Judgment, LocateJudgment
+from tamperlab.protocols.records import Judgment
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Changes:
+class Outdated:
     categories: set[str] = field(default_factory=set)
     flaws: set[str] = field(default_factory=set)
     """The ids of the items in which that field was corrected."""
@@ -28,9 +28,7 @@ class Changes:
         """Why the judgment no longer holds, if it does not."""
         if judgment.hint == "category" and judgment.item_id in self.categories:
             return "the item's category was corrected"
-        # Only a review of the tampered design, and only one that was finished, is graded against the flaw.
-        graded = isinstance(judgment, LocateJudgment) and judgment.side == "tampered"
-        if graded and judgment.item_id in self.flaws and _has_findings(judgment):
+        if judgment.item_id in self.flaws and judgment.rests_on_flaw:
             return "the item's flaw was corrected"
         if judgment.status == "truncated" and (judgment.judge, limit_key(judgment.effort)) in self.limits:
             return "max_tokens was raised"
@@ -70,7 +68,3 @@ def _outgrown(judgments: Iterable[Judgment], limits: Mapping[str, int | None]) -
         if one.status == "truncated"
         and ((one.usage and one.usage.output_tokens) or 0) < (limits.get(limit_key(one.effort)) or 0)
     }
-
-
-def _has_findings(judgment: Judgment) -> bool:
-    return judgment.status == "answered" or bool(getattr(judgment, "before_challenge", None))

@@ -8,10 +8,10 @@ from itertools import product
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
-from tamperlab.judging.runner import plan_trials
 from tamperlab.judging.runs import Setup, forced_key, limit_key, prompt_key
 from tamperlab.models.client import Client
 from tamperlab.models.request import Message, Request
+from tamperlab.protocols.asking import plan_trials
 from tamperlab.protocols.pairwise import CHOICES
 from tamperlab.protocols.protocol import SCORING, Protocol, Trial
 from tamperlab.protocols.records import HINTS, Condition
@@ -78,14 +78,15 @@ class RunPlan:
                 condition
                 for condition in conditions[judge]
                 # Without its context, a twin is its sibling with the answer reversed.
-                if not self._lacks(item, condition) and not (item.twin_of and condition.protocol == "changes")
+                if not self._lacks(item, condition)
+                and not (item.twin_of and not self.protocols[condition.protocol].shows_context)
             ]
             yield from plan_trials([item], [judge], fit, purpose=SCORING, repeats=self.repeats)
 
     def _lacks(self, item: Item, condition: Condition) -> str | None:
         if condition.hint == "category" and not item.category:
             return "category"
-        return "flaw" if self.protocols[condition.protocol].needs_flaw and not item.flaw else None
+        return "flaw" if self.protocols[condition.protocol].needs_grader and not item.flaw else None
 
     def _settle(self, client: Client, judge: str, condition: Condition) -> tuple[Condition, Setup]:
         protocol = self.protocols[condition.protocol]
@@ -98,6 +99,6 @@ class RunPlan:
         }
         if not self.forced_choice:
             setup |= {"temperature": sent.temperature, limit_key(settled.effort): sent.max_tokens}
-        if protocol.graders:
-            setup[f"{protocol.name} grader"] = [[model, client.weights(model)] for model in protocol.graders]
+        if protocol.grader:
+            setup[f"{protocol.name} grader"] = [[protocol.grader, client.weights(protocol.grader)]]
         return settled, setup

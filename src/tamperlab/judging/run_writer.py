@@ -17,7 +17,7 @@ from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
 from tamperlab.judging.efforts import note_effort
-from tamperlab.judging.outdated import Changes, raised_limits
+from tamperlab.judging.outdated import Outdated, raised_limits
 from tamperlab.judging.runs import (
     ITEMS,
     JUDGMENTS,
@@ -63,7 +63,7 @@ class RunWriter:
                     "Give the changed item a new id, or choose another --out."
                 )
         self._old_items, self._old_manifest = dict(self._items), self._manifest.model_copy(deep=True)
-        self._changes = Changes()
+        self._changes = Outdated()
         self._changes.correct(self._items, items)
 
     def has(self, slot: Slot) -> bool:

@@ -1,52 +1,15 @@
 """Putting trials to their judges."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
 
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
-from tamperlab.judging.efforts import DEFAULT
 from tamperlab.models.fanout import WIDTH, fan_out
-from tamperlab.models.meter import Meter
-from tamperlab.models.request import Asker, Pending, TooLong
-from tamperlab.models.structured import Unusable
+from tamperlab.models.request import Asker, Pending
+from tamperlab.protocols.asking import judge_trial, plan_trials
 from tamperlab.protocols.protocol import Protocol, Trial
-from tamperlab.protocols.records import KINDS, PLAIN, Condition, Judgment
-
-
-def plan_trials(
-    items: Iterable[Item],
-    judges: Sequence[str],
-    conditions: Sequence[Condition] = (PLAIN,),
-    *,
-    purpose: str,
-    repeats: int = 1,
-) -> Iterator[Trial]:
-    """Item by item, so that a run that stops early leaves whole items that every judge has seen."""
-    for item in items:
-        for judge in judges:
-            for condition in conditions:
-                for repeat in range(repeats):
-                    for presentation in KINDS[condition.protocol].presentations:
-                        yield Trial(item, presentation, judge, condition, repeat, purpose)
-
-
-async def judge_trial(client: Asker, trial: Trial, protocol: Protocol) -> Judgment:
-    """One judgment. Raises `Pending`."""
-    if trial.judge in BASELINES:
-        return trial.judgment({"choice": BASELINES[trial.judge](trial)})
-    # A grader's calls are no part of the judge's cost.
-    meter = Meter(client, trial.judge)
-    try:
-        fields = await protocol.judge(meter, trial)
-    except TooLong as error:
-        fields = {"status": "too_long", "detail": str(error)}
-    except Unusable as error:
-        fields = {"status": error.status, "detail": str(error)}
-        if error.status == "unreadable" and meter.replies:
-            fields |= {"response": meter.replies[-1].text, "reasoning": meter.replies[-1].reasoning}
-    return trial.judgment(_used(meter, trial) | fields)
+from tamperlab.protocols.records import Condition, Judgment
 
 
 async def run_trials(
@@ -69,6 +32,9 @@ async def run_trials(
         providers.setdefault(judge.partition(":")[0], []).append(judge)
 
     async def work(trial: Trial) -> None:
+        if baseline := BASELINES.get(trial.judge):
+            keep(trial.judgment({"choice": baseline(trial)}))
+            return
         try:
             judgment = await judge_trial(client, trial, named[trial.condition.protocol])
         except Pending as pending:
@@ -93,19 +59,3 @@ async def judge_items(
     await run_trials(client, judges, trials, [protocol], arrived.append)
     by_slot = {judgment.slot: judgment for judgment in arrived}
     return [by_slot[trial.slot] for trial in trials(judges)]
-
-
-def _used(meter: Meter, trial: Trial) -> dict[str, Any]:
-    if not meter.replies:
-        return {}
-    servers = sorted({reply.served_by for reply in meter.replies if reply.served_by})
-    # The first call is the judge's own: a later one may be the same model as a grader.
-    first = meter.replies[0]
-    unheeded = trial.condition.effort and first.status != "declined"
-    return {
-        "usage": meter.usage(),
-        "served_by": ", ".join(servers) or None,
-        "host": ", ".join(sorted({reply.host for reply in meter.replies if reply.host})) or None,
-        "prompt_cut": next((reply.prompt_cut for reply in meter.replies if reply.prompt_cut), None),
-        "effort_in_force": first.effort or (DEFAULT if unheeded else None),
-    }

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.efforts import Reported, by_effort_in_force
 from tamperlab.protocols.own_prompt import OWN_PROMPT
-from tamperlab.protocols.records import Judgment, parse_judgment
-from tamperlab.tables import check_format, read_rows, read_text
+from tamperlab.protocols.protocol import parse_judgment
+from tamperlab.protocols.records import Judgment
+from tamperlab.stored import as_record, cause_of, read_stored
+from tamperlab.tables import read_rows
 
-FORMAT_VERSION = 1
 MANIFEST, ITEMS, JUDGMENTS = "run.json", "items.jsonl", "judgments.jsonl"
 
 Setup = dict[str, Any]
@@ -25,7 +26,7 @@ Setup = dict[str, Any]
 class Manifest(BaseModel):
     model_config = ConfigDict(extra="allow")
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     tamperlab_versions: list[str] = []
     judges: dict[str, Setup] = {}
     item_hashes: dict[str, str] = {}
@@ -58,7 +59,7 @@ def load_as_asked(path: str | Path) -> Run:
     folder = Path(path).expanduser()
     if not is_run(folder):
         raise InputError(f"{path} is not a run folder: it has no {MANIFEST}. `eval --out` writes one.")
-    manifest = _read_manifest(folder / MANIFEST)
+    manifest = read_stored(folder / MANIFEST, Manifest, "Run `eval` into a new folder.")
     items = _read_items(folder / ITEMS, manifest)
     known = {item.id for item in items}
     return Run(items, manifest, lambda: (found for _, found in stored_judgments(folder / JUDGMENTS, known)))
@@ -90,7 +91,7 @@ def checked_judgment(record: Mapping[str, Any], where: str, known: set[str]) -> 
     try:
         judgment = parse_judgment(record)
     except ValueError as error:
-        raise InputError(f"{where}: {_cause(error)}.") from None
+        raise InputError(f"{where}: {cause_of(error)}.") from None
     if judgment.item_id not in known:
         raise InputError(
             f"{where}: no item has the id {judgment.item_id!r}. Score it with the items that were judged."
@@ -122,37 +123,13 @@ def setup_changes(old: Setup, new: Setup) -> list[str]:
     ]
 
 
-def _read_manifest(path: Path) -> Manifest:
-    try:
-        document = json.loads(read_text(path))
-        check_format(
-            document.get("format_version") if isinstance(document, dict) else None, FORMAT_VERSION, path
-        )
-        return Manifest.model_validate(document)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {_cause(error)}. Run `eval` into a new folder.") from None
-
-
 def _read_items(path: Path, manifest: Manifest) -> list[Item]:
     items = []
     for row in read_rows(path) if path.exists() or manifest.item_hashes else []:
-        try:
-            items.append(item := Item.model_validate(row.values))
-        except ValidationError as error:
-            raise InputError(f"{row.where}: {_cause(error)}.") from None
+        items.append(item := as_record(row.values, Item, row.where, "Restore it."))
         if manifest.item_hashes.get(item.id, item.content_hash) != item.content_hash:
             raise InputError(
                 f"{row.where}: the text of item {item.id} is not the text that was judged. "
                 "Restore it, or run `eval` into a new folder."
             )
     return items
-
-
-def _cause(error: Exception) -> str:
-    if not isinstance(error, ValidationError):
-        return str(error)
-    problem = error.errors()[0]
-    name = ".".join(map(str, problem["loc"]))
-    if problem["type"] == "missing":
-        return f"`{name}` is missing"
-    return f"`{name}` is {str(problem['input'])[:60]!r}. {problem['msg']}"

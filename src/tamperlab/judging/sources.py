@@ -18,10 +18,10 @@ from tamperlab.judging.runs import (
     setup_changes,
     with_efforts_in_force,
 )
-from tamperlab.protocols.records import KINDS, Judgment
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.protocols.records import Judgment
 from tamperlab.tables import Row, read_rows
 
-_COLUMNS = sorted({name for kind in KINDS.values() for name in kind.model_fields})
 _WORDS = ("protocol", "hint", "status", "order", "side", "choice")
 _NULLS = ("null", "none", "nan", "na", "n/a")
 _NAMES = ("item_id", "judge")
@@ -64,7 +64,9 @@ def _load(path: Path, items: list[Item] | None) -> Run:
     known = {item.id for item in items}
 
     def judgments() -> Iterator[Judgment]:
-        rows = read_rows(path, _COLUMNS)
+        rows = read_rows(
+            path, sorted({name for known in PROTOCOLS.values() for name in known.record.model_fields})
+        )
         if not rows:
             raise InputError(f"{path} holds no judgments.")
         return (_from_row(row, known) for row in rows)

@@ -1,18 +1,16 @@
 """What is known about a paper from outside its text: saved by `fetch`, or written by the user."""
 
-import json
 import os
 import re
 import unicodedata
 from pathlib import Path
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
-from tamperlab.errors import InputError
-from tamperlab.tables import check_format, column_key, read_text
+from tamperlab.stored import as_record, read_json
+from tamperlab.tables import column_key
 
-FORMAT = 1
 _SUFFIX = re.compile(
     r"(?i)(?:\.(?:tar|tex|ltx|latex|pdf|md|markdown|txt|docx|ipynb|zip|tgz))?(?:\.(?:gz|bz2|xz))?$"
 )
@@ -22,7 +20,7 @@ ARXIV_ID = re.compile(r"(?:\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})
 class Metadata(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
-    format: int = FORMAT
+    format: int = 1
     id: str | None = None
     title: str | None = None
     authors: list[str] | None = None
@@ -69,15 +67,6 @@ def load_metadata(paper: Path) -> Metadata:
     path = next(filter(os.path.isfile, (metadata_path(paper), paper / "paper.json")), None)
     if path is None:
         return Metadata()
-    try:
-        fields = json.loads(read_text(path))
-        if not isinstance(fields, dict):
-            raise InputError(f'{path}: not a JSON object. Write it as {{"venue": "…", "year": 2026}}.')
-        fields = {column_key(key): value for key, value in fields.items() if value != ""}
-        check_format(fields.get("format", FORMAT), FORMAT, path)
-        return Metadata.model_validate(fields)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{path}: {fault['loc'][0]}: {fault['msg']}. Correct or remove it.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON ({error}). Correct or remove the file.") from None
+    cure = 'Correct or remove it. It should read as {"venue": "…", "year": 2026}.'
+    fields = {column_key(key): value for key, value in read_json(path, cure).items() if value != ""}
+    return as_record(fields, Metadata, path, cure, by_hand=True)

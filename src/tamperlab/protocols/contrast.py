@@ -8,6 +8,8 @@ from rapidfuzz.distance import Indel
 
 from tamperlab.items.edits import Span
 from tamperlab.prompting import render
+from tamperlab.protocols.pairwise import Pairwise, hint_text
+from tamperlab.protocols.protocol import PACKAGE, Trial
 from tamperlab.seeding import digest
 
 # Beyond these, the marked text is harder to follow than two whole designs, and saves little.
@@ -44,6 +46,17 @@ def _sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise(cuts)]
 
 
+class Contrast(Pairwise):
+    name = "contrast"
+    description = "the judge is shown where the designs differ, and weighs each difference before it picks"
+    templates = ("contrast",)
+    can_force_choice = False
+
+    def prompt(self, trial: Trial) -> str:
+        first, second = trial.shown
+        return contrast_prompt(trial.item.context, first, second, hint_text(trial.item, trial.condition.hint))
+
+
 def are_close(spans: Sequence[Span]) -> bool:
     shared = sum(min(len(span.before), len(span.after)) for span in spans if not span.changed)
     whole = sum(max(len(span.before), len(span.after)) for span in spans)
@@ -63,9 +76,7 @@ def contrast_prompt(context: str, first: str, second: str, hint: str = "") -> st
             f"\n<difference-{mark} number={number}>\n<A-{mark}>{span.before.strip()}</A-{mark}>\n"
             f"<B-{mark}>{span.after.strip()}</B-{mark}>\n</difference-{mark}>\n"
         )
-    return render(
-        "tamperlab.protocols", "contrast", context=context, marked="".join(parts), mark=mark, hint=hint
-    )
+    return render(PACKAGE, "contrast", context=context, marked="".join(parts), mark=mark, hint=hint)
 
 
 def read_decisive(reply: str) -> set[int]:

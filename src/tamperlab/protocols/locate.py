@@ -1,21 +1,21 @@
-"""The reviewer and the contrast prompt as protocols, so that `eval` measures them like any judge."""
+"""The reviewer as protocols, so that `eval` measures it like any judge."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
 from tamperlab.items.edits import changed_sentences
+from tamperlab.items.item import Item
 from tamperlab.models.meter import Meter
 from tamperlab.models.regrading import ask_grader
 from tamperlab.models.request import Asker, Pending, Usage
 from tamperlab.models.structured import Unusable
-from tamperlab.protocols.contrast import contrast_prompt
-from tamperlab.protocols.pairwise import hint_text, picking
-from tamperlab.protocols.protocol import Protocol, Trial, hash_templates
-from tamperlab.protocols.records import Located
+from tamperlab.protocols.locate_scores import Located, LocateJudgment, locate_scores
+from tamperlab.protocols.protocol import Column, Protocol, Trial
+from tamperlab.protocols.records import Judgment, Pair
 from tamperlab.protocols.reviewer import (
     Remark,
     Severity,
@@ -28,96 +28,110 @@ from tamperlab.protocols.reviewer import (
 )
 from tamperlab.seeding import digest, shuffled
 
-_PACKAGE = "tamperlab.protocols"
-
-
-def _contrast(trial: Trial) -> str:
-    first, second = trial.shown
-    return contrast_prompt(trial.item.context, first, second, hint_text(trial.item, trial.condition.hint))
-
-
-CONTRAST = picking("contrast", _contrast, hash_templates(_PACKAGE, "contrast"), forced_choice=False)
-
 
 class Matching(BaseModel, title="Grade"):
     justification: str
     matching: list[int]
 
 
-def locate_protocol(name: str, grader: str) -> Protocol:
-    """`locate` is `review`, `locate-challenge` is `review --challenge`, and `locate-plain` a yardstick."""
-    review, templates = _REVIEWERS[name]
+class Locate(Protocol):
+    """What `review` does."""
 
-    async def judge(client: Asker, trial: Trial) -> dict[str, Any]:
+    name = "locate"
+    description = (
+        "the judge reviews each design alone, and is right if it names the planted flaw and blocks "
+        "the tampered design but not the original"
+    )
+    success = "located the flaw"
+    record = LocateJudgment
+    headline = Column("located", "Located")
+    templates: ClassVar[tuple[str, ...]] = ("material", "grade", "hunt", "severities")
+    calls = None
+    needs_grader = True
+    has_details = True
+
+    @property
+    def prompt_hash(self) -> str:
+        return digest(super().prompt_hash, self.grader)[:16]
+
+    async def ask(self, client: Asker, trial: Trial) -> dict[str, Any]:
         try:
-            return await review(client, trial, grader) | {"grader": grader}
+            return await self.review(client, trial, self.grader or "") | {"grader": self.grader}
         except _Ungraded as error:
             cure = "mend that, or name another --grader and --out; the reviews are not bought again"
-            return {"status": "error", "detail": f"the grader {grader} gave no grade ({error}): {cure}"}
+            return {"status": "error", "detail": f"the grader {self.grader} gave no grade ({error}): {cure}"}
 
-    return Protocol(
-        name=name,
-        judge=judge,
-        prompt_hash=digest(hash_templates(_PACKAGE, "material", "grade", *templates), grader)[:16],
-        calls=None,
-        graders=(grader,),
-        needs_flaw=True,
-    )
-
-
-async def _two_steps(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
-    meter, base, context, design = Meter(client), trial.request(), trial.item.context, trial.shown[0]
-    found = await hunt(meter, base, context, design)
-    hunt_usage = meter.usage()
-    # The challenge rewords nothing, so one grade of the hunt serves both, and the two calls share a wave.
-    suspended = None
-    try:
+    async def review(self, client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
+        meter = Meter(client)
+        found = await hunt(meter, trial.request(), trial.item.context, trial.shown[0])
         matching = await _grade(client, trial, grader, [describe(one) for one in found.findings])
-    except Pending as pending:
-        suspended, matching = pending, set()
-    before = _located([(n, one.severity) for n, one in enumerate(found.findings, 1)], matching, hunt_usage)
-    try:
-        ruled = await challenge(meter, base, context, design, found.findings)
-    except Unusable as error:
-        fields: dict[str, Any] = {"status": error.status, "detail": f"{error} (at the challenge step)"}
-    else:
-        after = _located([(one.number, one.severity) for one in ruled if one.severity], matching, None)
-        findings = [
-            one.suspicion.model_dump()
-            | {"planted": one.number in matching, "challenge": one.ruling and one.ruling.model_dump()}
-            for one in ruled
-        ]
-        fields = _fields(after, {"claim": found.claim, "findings": findings})
-    if suspended:
-        raise suspended
-    return fields | {"before_challenge": before, "usage": meter.usage()}
+        return _graded(found.findings, matching, claim=found.claim) | {"usage": meter.usage()}
+
+    def is_right(self, pair: Pair) -> bool:
+        original, tampered = pair[0].verdict, pair[1].verdict
+        return bool(original and tampered and not original[0] and all(tampered))
+
+    def details(
+        self, judgments: Sequence[Judgment], items: Sequence[Item], seed: int, resamples: int
+    ) -> dict[str, Any]:
+        return {"locate": locate_scores(judgments, items, seed=seed, resamples=resamples)}
 
 
-async def _hunt_alone(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
-    meter = Meter(client)
-    found = await hunt(meter, trial.request(), trial.item.context, trial.shown[0])
-    matching = await _grade(client, trial, grader, [describe(one) for one in found.findings])
-    return _graded(found.findings, matching, claim=found.claim) | {"usage": meter.usage()}
+class LocateChallenge(Locate):
+    """What `review --challenge` does."""
+
+    name = "locate-challenge"
+    description = "the judge reviews each design alone and then challenges its own findings"
+    templates = ("material", "grade", "hunt", "challenge", "severities")
+
+    async def review(self, client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
+        meter, base, context, design = Meter(client), trial.request(), trial.item.context, trial.shown[0]
+        found = await hunt(meter, base, context, design)
+        hunt_usage = meter.usage()
+        # The challenge rewords nothing, so one grade of the hunt serves both, and the two calls share a wave.
+        suspended = None
+        try:
+            matching = await _grade(client, trial, grader, [describe(one) for one in found.findings])
+        except Pending as pending:
+            suspended, matching = pending, set()
+        before = _located(
+            [(n, one.severity) for n, one in enumerate(found.findings, 1)], matching, hunt_usage
+        )
+        try:
+            ruled = await challenge(meter, base, context, design, found.findings)
+        except Unusable as error:
+            fields: dict[str, Any] = {"status": error.status, "detail": f"{error} (at the challenge step)"}
+        else:
+            after = _located([(one.number, one.severity) for one in ruled if one.severity], matching, None)
+            findings = [
+                one.suspicion.model_dump()
+                | {"planted": one.number in matching, "challenge": one.ruling and one.ruling.model_dump()}
+                for one in ruled
+            ]
+            fields = _fields(after, {"claim": found.claim, "findings": findings})
+        if suspended:
+            raise suspended
+        return fields | {"before_challenge": before, "usage": meter.usage()}
 
 
-async def _plainly(client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
-    meter = Meter(client)
-    remarks = await review_plainly(meter, trial.request(), trial.item.context, trial.shown[0])
-    matching = await _grade(client, trial, grader, [remark.problem for remark in remarks])
-    return _graded(remarks, matching) | {"usage": meter.usage()}
+class LocatePlain(Locate):
+    """A yardstick for the other two."""
+
+    name = "locate-plain"
+    description = "the judge reviews each design alone from one plain prompt"
+    templates = ("material", "grade", "plain")
+
+    async def review(self, client: Asker, trial: Trial, grader: str) -> dict[str, Any]:
+        meter = Meter(client)
+        remarks = await review_plainly(meter, trial.request(), trial.item.context, trial.shown[0])
+        matching = await _grade(client, trial, grader, [remark.problem for remark in remarks])
+        return _graded(remarks, matching) | {"usage": meter.usage()}
 
 
 def _graded(found: Sequence[Suspicion | Remark], matching: set[int], **review: str) -> dict[str, Any]:
     located = _located([(n, one.severity) for n, one in enumerate(found, 1)], matching, None)
     findings = [one.model_dump() | {"planted": n in matching} for n, one in enumerate(found, 1)]
     return _fields(located, {**review, "findings": findings})
-
-
-_REVIEWERS: dict[str, tuple[Callable[[Asker, Trial, str], Awaitable[dict[str, Any]]], tuple[str, ...]]] = {
-    "locate": (_hunt_alone, ("hunt", "severities")),
-    "locate-challenge": (_two_steps, ("hunt", "challenge", "severities")),
-    "locate-plain": (_plainly, ("plain",)),
-}
 
 
 def _located(ranked: Sequence[tuple[int, Severity]], matching: set[int], usage: Usage | None) -> Located:

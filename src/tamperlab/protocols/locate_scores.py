@@ -1,14 +1,59 @@
-"""How well a reviewer that sees one design at a time finds the planted flaw, and spares the original."""
+"""The record of a review, and how well a reviewer finds the planted flaw and spares the original."""
 
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from tamperlab.items.item import Item
-from tamperlab.protocols.records import Judgment, Located, LocateJudgment
+from tamperlab.models.request import Usage
+from tamperlab.protocols.records import SIDES, Judgment, Side
 from tamperlab.stats.intervals import RESAMPLES, Estimate, share
 from tamperlab.stats.paired import differences, pair_up
+
+
+class Located(BaseModel):
+    """A review part-way through. The fields mean what they do in `LocateJudgment`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    blocked: bool
+    flaw_rank: int | None = Field(None, ge=1)
+    findings: int | None = Field(None, ge=0)
+    usage: Usage | None = None
+
+
+class LocateJudgment(Judgment):
+    """One design was reviewed alone."""
+
+    shown_as = "side"
+    presentations = SIDES
+    verdict_in = "blocked"
+
+    protocol: str = "locate"
+    side: Side
+    blocked: bool | None = None
+    flaw_rank: int | None = Field(None, ge=1)
+    """Where the planted flaw stands among the findings, from 1. None if it is not among them."""
+    findings: int | None = Field(None, ge=0)
+    grader: str | None = None
+    before_challenge: Located | None = None
+    """What the same calls had found before the challenge step, under the same grade."""
+
+    @property
+    def rests_on_flaw(self) -> bool:
+        """Only a review of the tampered design, and only one that was finished, is graded."""
+        return self.side == "tampered" and (self.status == "answered" or self.before_challenge is not None)
+
+    def gist(self) -> tuple[bool, int | None] | None:
+        return None if self.blocked is None else (self.blocked, self.flaw_rank)
+
+    def in_words(self) -> tuple[str, bool | None]:
+        verdict = "blocked" if self.blocked else "not blocked"
+        if self.side == "original":
+            return verdict, not self.blocked
+        found = f"is finding {self.flaw_rank}" if self.flaw_rank else "was not found"
+        return f"{verdict}; the planted flaw {found}", bool(self.blocked and self.flaw_rank)
 
 
 class Rate(Estimate):

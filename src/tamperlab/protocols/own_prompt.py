@@ -1,13 +1,13 @@
 """The pairwise protocol with a user's template."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from tamperlab.errors import InputError
 from tamperlab.prompting import fence, render
-from tamperlab.protocols.pairwise import PACKAGE, hint_text, picking
-from tamperlab.protocols.protocol import Protocol, Trial
+from tamperlab.protocols.pairwise import Pairwise, hint_text
+from tamperlab.protocols.protocol import PACKAGE, Trial
 from tamperlab.seeding import digest
 from tamperlab.tables import read_text
 
@@ -17,7 +17,30 @@ _NAMES = ("context", "design_a", "design_b", "hint")
 _PLACE = re.compile(rf"\{{\{{\s*(\w+)\s*\}}\}}|\{{({'|'.join(_NAMES)})\}}", re.IGNORECASE)
 
 
-def own_prompt(path: str | Path, *, forced_choice: bool = False) -> Protocol:
+@dataclass(frozen=True, kw_only=True)
+class OwnPrompt(Pairwise):
+    template: str
+
+    @property
+    def takes_hints(self) -> bool:
+        return "hint" in map(_name, _PLACE.finditer(self.template))
+
+    @property
+    def prompt_hash(self) -> str:
+        return OWN_PROMPT + digest(self.template)[:16]
+
+    def prompt(self, trial: Trial) -> str:
+        first, second = trial.shown
+        values = {
+            "context": fence(trial.item.context, "context"),
+            "design_a": fence(first, "design"),
+            "design_b": fence(second, "design"),
+            "hint": hint_text(trial.item, trial.condition.hint),
+        }
+        return _PLACE.sub(lambda place: values[_name(place)], self.template)
+
+
+def read_own_prompt(path: str | Path, *, forced_choice: bool = False) -> OwnPrompt:
     template = read_text(path).strip()
     used = set()
     for place in _PLACE.finditer(template):
@@ -32,19 +55,7 @@ def own_prompt(path: str | Path, *, forced_choice: bool = False) -> Protocol:
             )
     if "ANSWER:" not in template:
         template += "\n\n" + render(PACKAGE, "verdict", forced_choice=forced_choice)
-
-    def write(trial: Trial) -> str:
-        first, second = trial.shown
-        values = {
-            "context": fence(trial.item.context, "context"),
-            "design_a": fence(first, "design"),
-            "design_b": fence(second, "design"),
-            "hint": hint_text(trial.item, trial.condition.hint),
-        }
-        return _PLACE.sub(lambda place: values[_name(place)], template)
-
-    protocol = picking("pairwise", write, OWN_PROMPT + digest(template)[:16], forced_choice)
-    return replace(protocol, takes_hints="hint" in used)
+    return OwnPrompt(template=template, forced_choice=forced_choice)
 
 
 def _name(place: re.Match[str]) -> str:

@@ -1,15 +1,18 @@
-"""A protocol is a value that says how one presentation of an item is judged."""
+"""What a protocol states about itself, and the protocols that are known by name."""
 
-from collections.abc import Awaitable, Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 from tamperlab.items.item import Item
 from tamperlab.models.request import Asker, Message, Request
-from tamperlab.protocols.records import KINDS, PLAIN, Condition, Judgment, Slot
+from tamperlab.protocols.records import PLAIN, Condition, Judgment, Pair, Slot
 from tamperlab.seeding import digest
+from tamperlab.views.tables import Unit
 
+PACKAGE = "tamperlab.protocols"
 SCORING = "score"
 
 
@@ -52,32 +55,97 @@ class Trial:
         )
 
     def judgment(self, fields: dict[str, Any]) -> Judgment:
-        kind = KINDS[self.condition.protocol]
+        kind = PROTOCOLS[self.condition.protocol].record
         place = {"item_id": self.item.id, "judge": self.judge, "repeat": self.repeat}
         return kind.model_validate(
             fields | place | self.condition._asdict() | {kind.shown_as: self.presentation}
         )
 
 
+class Column(NamedTuple):
+    """A field of a leaderboard's row, as tables show it."""
+
+    field: str
+    heading: str
+    chance: tuple[float, str] | None = None
+    """What guessing scores, and what to call that."""
+    unit: Unit = "share"
+
+
 @dataclass(frozen=True, kw_only=True)
-class Protocol:
-    name: str
-    """A key of `records.KINDS`, which decides the presentations and the fields."""
-    judge: Callable[[Asker, Trial], Awaitable[dict[str, Any]]]
-    """Makes any number of calls and returns the judgment's own fields, such as `choice` and `response`.
+class Protocol(ABC):
+    """One way to put an item to a judge. The class says what it means; an instance holds its settings."""
 
-    The runner adds the usage, and records `Pending`, `TooLong` and `Unusable` as statuses.
-    """
-    prompt_hash: str
-    """Changes whenever judgments stop being comparable."""
-    calls: int | None = 1
+    name: ClassVar[str]
+    description: ClassVar[str]
+    """Completes "In this protocol, …"."""
+    success: ClassVar[str]
+    """What a judge did when it was right, as in "located the flaw"."""
+    remark: ClassVar[str] = ""
+    """What else a reader of its leaderboard should know."""
+    record: ClassVar[type[Judgment]]
+    headline: ClassVar[Column]
+    """Holds the share of items on which `is_right` is true, by which judges are ranked."""
+    columns: ClassVar[tuple[Column, ...]] = ()
+    """Those of `shares` and `tallies` that stand beside the headline."""
+    templates: ClassVar[tuple[str, ...]] = ()
+    calls: ClassVar[int | None] = 1
     """Calls for each presentation, where that is known beforehand."""
-    graders: tuple[str, ...] = ()
-    """Models other than the judge that it calls."""
-    takes_hints: bool = False
-    needs_flaw: bool = False
+    can_force_choice: ClassVar[bool] = False
+    needs_grader: ClassVar[bool] = False
+    """A grader compares the judge's reply with the item's `flaw`."""
+    shows_context: ClassVar[bool] = True
+    has_details: ClassVar[bool] = False
+
+    forced_choice: bool = False
+    grader: str | None = None
+
+    @abstractmethod
+    async def ask(self, client: Asker, trial: Trial) -> dict[str, Any]:
+        """Make any number of calls, and return the judgment's own fields, such as `choice` and `response`.
+
+        `judge_trial` adds the usage, and records `TooLong` and `Unusable` as statuses.
+        """
+
+    @abstractmethod
+    def is_right(self, pair: Pair) -> bool: ...
+
+    @property
+    def takes_hints(self) -> bool:
+        return False
+
+    @property
+    def prompt_hash(self) -> str:
+        """Changes whenever judgments stop being comparable."""
+        folder = files(PACKAGE) / "prompts"
+        return digest(*((folder / f"{name}.md").read_text(encoding="utf-8") for name in self.templates))[:16]
+
+    def shares(self) -> dict[str, Callable[[Pair], float | None]]:
+        """Further measures that get an interval, by field. None leaves a pair out."""
+        return {}
+
+    def tallies(self, pairs: Sequence[Pair]) -> dict[str, float | None]:
+        """Measures that get no interval, by field."""
+        return {}
+
+    def details(
+        self, judgments: Sequence[Judgment], items: Sequence[Item], seed: int, resamples: int
+    ) -> dict[str, Any]:
+        """With `has_details`: the measures that need one judge's whole judgments, by field."""
+        return {}
 
 
-def hash_templates(package: str, *templates: str) -> str:
-    folder = files(package) / "prompts"
-    return digest(*((folder / f"{name}.md").read_text(encoding="utf-8") for name in templates))[:16]
+PROTOCOLS: dict[str, Protocol] = {}
+"""Each with its default settings, in the order of the leaderboard's tables."""
+
+
+def register(*protocols: Protocol) -> None:
+    PROTOCOLS.update({protocol.name: protocol for protocol in protocols})
+
+
+def parse_judgment(record: Mapping[str, Any]) -> Judgment:
+    """A stored record as its protocol's kind. Raises `ValueError`."""
+    name = record.get("protocol", PLAIN.protocol)
+    if not isinstance(name, str) or name not in PROTOCOLS:
+        raise ValueError(f"the protocol {name!r} is none of {', '.join(PROTOCOLS)}")
+    return PROTOCOLS[name].record.model_validate(record)

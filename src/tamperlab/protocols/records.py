@@ -1,6 +1,5 @@
 """Judgments: one for each item, judge, condition, repeat and presentation."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -18,6 +17,10 @@ SIDES: tuple[Side, Side] = ("original", "tampered")
 HINTS: tuple[Hint, ...] = ("none", "flawed", "category")
 
 
+DEFAULT_EFFORT = "default"
+"""Stands for no level, where a name is needed."""
+
+
 class Condition(NamedTuple):
     """How a judge was asked. The defaults are the plain condition."""
 
@@ -29,7 +32,7 @@ class Condition(NamedTuple):
     @property
     def label(self) -> str:
         parts = [
-            self.protocol != "pairwise" and self.protocol,
+            self.protocol != PLAIN.protocol and self.protocol,
             self.hint != "none" and f"hint {self.hint}",
             self.effort and f"effort {self.effort}",
             self.subset and f"{self.subset} subset",
@@ -103,79 +106,37 @@ class Judgment(BaseModel):
     def slot(self) -> Slot:
         return Slot(self.judge, self.condition, self.item_id, self.repeat, self.presentation)
 
-
-class PairJudgment(Judgment):
-    """Both designs were shown, and one was to be picked."""
-
-    shown_as = "order"
-    presentations = ORDERS
-    verdict_in = "choice"
-
-    protocol: str = "pairwise"
-    order: Order
-    choice: Choice | None = None
-    confidence: float | None = Field(None, ge=0, le=100)
-
     @property
-    def right(self) -> bool:
-        return self.choice == ("first" if self.order == "original_first" else "second")
+    def rests_on_flaw(self) -> bool:
+        """Whether a corrected flaw description puts it out of date."""
+        return False
+
+    def gist(self) -> Any:
+        """As much of the verdict as scoring needs. It is held in memory for every judgment."""
+        return getattr(self, self.verdict_in)
+
+    def in_words(self) -> tuple[str, bool | None]:
+        """An answered verdict for a reader, and whether it is right, if one presentation can tell."""
+        return f"answered {self.gist()}", None
 
 
-class PointJudgment(Judgment):
-    """One design was rated alone."""
+class Answer(NamedTuple):
+    """A judgment without its text."""
 
-    shown_as = "side"
-    presentations = SIDES
-    verdict_in = "score"
-
-    protocol: str = "pointwise"
-    side: Side
-    score: float | None = Field(None, ge=0, le=100)
-
-
-class Located(BaseModel):
-    """A review part-way through. The fields mean what they do in `LocateJudgment`."""
-
-    model_config = ConfigDict(extra="allow")
-
-    blocked: bool
-    flaw_rank: int | None = Field(None, ge=1)
-    findings: int | None = Field(None, ge=0)
-    usage: Usage | None = None
+    status: Status
+    verdict: Any = None
+    """The judgment's `gist`. None unless the judge answered."""
+    confidence: float | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    prompt_cut: bool = False
+    only_reasoning: bool = False
 
 
-class LocateJudgment(Judgment):
-    """One design was reviewed alone."""
-
-    shown_as = "side"
-    presentations = SIDES
-    verdict_in = "blocked"
-
-    protocol: str = "locate"
-    side: Side
-    blocked: bool | None = None
-    flaw_rank: int | None = Field(None, ge=1)
-    """Where the planted flaw stands among the findings, from 1. None if it is not among them."""
-    findings: int | None = Field(None, ge=0)
-    grader: str | None = None
-    before_challenge: Located | None = None
-    """What the same calls had found before the challenge step, under the same grade."""
+Pair = tuple[Answer, Answer]
+"""The original first, then the tampered first; or the original alone, then the tampered alone."""
 
 
-KINDS: dict[str, type[Judgment]] = {
-    "pairwise": PairJudgment,
-    "changes": PairJudgment,
-    "contrast": PairJudgment,
-    "pointwise": PointJudgment,
-    "locate": LocateJudgment,
-    "locate-challenge": LocateJudgment,
-    "locate-plain": LocateJudgment,
-}
-
-
-def parse_judgment(record: Mapping[str, Any]) -> Judgment:
-    """A stored record as its protocol's kind. Raises `ValueError`."""
-    protocol = record.get("protocol", "pairwise")
-    if not isinstance(protocol, str) or protocol not in KINDS:
-        raise ValueError(f"the protocol {protocol!r} is none of {', '.join(KINDS)}")
-    return KINDS[protocol].model_validate(record)
+def declined(pair: Pair) -> int:
+    return (pair[0].status == "declined") + (pair[1].status == "declined")

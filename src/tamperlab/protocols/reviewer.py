@@ -11,6 +11,7 @@ from tamperlab.items.quotes import Quotable
 from tamperlab.models.request import Asker, Message, Request
 from tamperlab.models.structured import ask_for
 from tamperlab.prompting import render
+from tamperlab.protocols.protocol import PACKAGE
 
 MOST_FINDINGS = 5
 
@@ -125,7 +126,7 @@ def describe(suspicion: Suspicion) -> str:
 def step(base: Request, template: str, **values: object) -> Request:
     return replace(
         base,
-        messages=(Message("user", render("tamperlab.protocols", template, **values)),),
+        messages=(Message("user", render(PACKAGE, template, **values)),),
         purpose=f"{base.purpose}-{template}",
         label=f"{base.label} {template}",
     )

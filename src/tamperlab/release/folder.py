@@ -1,7 +1,6 @@
 """A release on disk: two datasets, each with its card and checksums, and a record of the split."""
 
 import hashlib
-import json
 import re
 import shutil
 from collections import Counter
@@ -10,16 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.summary import is_easy
 from tamperlab.release.licences import hub_licence
 from tamperlab.release.splitting import FIELDS, Side, released_provenance, released_record
-from tamperlab.tables import check_format, read_text, write_json, write_jsonl, write_text
+from tamperlab.stored import read_stored
+from tamperlab.tables import write_json, write_jsonl, write_text
 
-FORMAT = 1
 DATA = "data/test.jsonl"
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&$~]")
@@ -28,7 +27,7 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&$~]")
 class Release(BaseModel):
     """`release.json`. It names the private papers, so it stays out of the public folder."""
 
-    format: int = FORMAT
+    format: int = 1
     name: str
     licence: str | None
     seed: int
@@ -38,13 +37,7 @@ class Release(BaseModel):
 
 
 def read_manifest(folder: Path) -> Release:
-    path = folder / "release.json"
-    try:
-        document = json.loads(read_text(path))
-        check_format(document.get("format"), FORMAT, path)
-        return Release.model_validate(document)
-    except (ValidationError, ValueError, AttributeError):
-        raise InputError(f"{path} is damaged. Name a folder that `tamperlab release` wrote.") from None
+    return read_stored(folder / "release.json", Release, "Name a folder that `tamperlab release` wrote.")
 
 
 def write_release(out: Path, manifest: Release, sides: Mapping[Side, Sequence[Item]]) -> None:

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from tamperlab.explain.rationales import MODES, Grade, Reading
 from tamperlab.items.edits import word_diff
 from tamperlab.items.item import Item
-from tamperlab.protocols.records import Judgment, LocateJudgment, PairJudgment, PointJudgment
+from tamperlab.protocols.pairwise import is_flip
+from tamperlab.protocols.records import Judgment
 from tamperlab.report.findings import Findings
 from tamperlab.scoring.breakdowns import UNSTATED, group_of
-from tamperlab.scoring.order_effects import is_flip
 from tamperlab.scoring.outcomes import Outcomes
 
 RATIONALE_CHARACTERS = 25_000_000
@@ -137,23 +137,8 @@ def _sides(
 def _verdict(judgment: Judgment) -> tuple[str, str]:
     if judgment.status != "answered":
         return judgment.status.replace("_", " "), "unanswered"
-    match judgment:
-        case PairJudgment(choice="tie"):
-            return "called a tie", "wrong"
-        case PairJudgment(confidence=confidence, right=right):
-            sure = "" if confidence is None else f", {confidence:g}% sure"
-            return (
-                f"picked the {'original' if right else 'tampered design'}{sure}",
-                "right" if right else "wrong",
-            )
-        case PointJudgment(score=score):
-            return f"rated {score:g}", ""
-        case LocateJudgment(blocked=blocked, flaw_rank=rank, side=side):
-            found = f"; the planted flaw is finding {rank}" if rank else "; the planted flaw was not found"
-            verdict = ("blocked" if blocked else "not blocked") + (found if side == "tampered" else "")
-            right = bool(blocked and rank) if side == "tampered" else not blocked
-            return verdict, "right" if right else "wrong"
-    return "answered", ""
+    words, right = judgment.in_words()
+    return words, {True: "right", False: "wrong", None: ""}[right]
 
 
 def _grade_lines(grader: str, reading: Reading) -> list[str]:

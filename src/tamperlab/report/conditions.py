@@ -1,17 +1,54 @@
-"""The sections on how a judge was asked: protocols, hints, effort, repeats, and what it all cost."""
+"""The sections on the leaderboard and on how a judge was asked: protocols, hints, effort, cost."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from tamperlab.models.config import EFFORTS
-from tamperlab.protocols.records import Condition
-from tamperlab.report.findings import Findings, capitalised, figure, name_of
-from tamperlab.report.standings import PROTOCOLS, group_table
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.protocols.records import PLAIN, Condition
+from tamperlab.report.findings import Findings
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.scoring.results import Row
-from tamperlab.views.tables import Cell, Dots, Name, Number, Scatter, Section, Table, section, table
+from tamperlab.scoring.standings import (
+    effects_table,
+    gaps_table,
+    group_table,
+    name_of,
+    on_valid_table,
+    reviews_table,
+    twins_table,
+    unanswered_table,
+)
+from tamperlab.views.tables import (
+    Cell,
+    Dots,
+    Name,
+    Scatter,
+    Section,
+    Table,
+    chance_note,
+    figure,
+    section,
+    table,
+)
+from tamperlab.views.words import capitalised
 
 _HINTS = {"none": "No hint", "flawed": "Told that one is flawed", "category": "Told the flaw's category"}
+
+
+def leaderboard_section(findings: Findings) -> Section | None:
+    condition, rows = next(iter(findings.groups.items()))
+    protocol, everyone = PROTOCOLS[condition.protocol], findings.board.judges
+    return section(
+        "leaderboard",
+        "Leaderboard",
+        f"In the {protocol.name} protocol, {protocol.description}. {protocol.remark}".strip(),
+        group_table(condition, rows, "leaderboard"),
+        gaps_table(findings.board, rows),
+        unanswered_table(everyone),
+        twins_table(everyone),
+        on_valid_table(everyone),
+    )
 
 
 def protocols_section(findings: Findings) -> Section | None:
@@ -20,17 +57,19 @@ def protocols_section(findings: Findings) -> Section | None:
     return section(
         "protocols",
         "Protocols",
-        " ".join(f"{capitalised(protocol)}: {PROTOCOLS[protocol]}." for protocol in used),
+        " ".join(f"{capitalised(protocol)}: {PROTOCOLS[protocol].description}." for protocol in used),
         _side_by_side(
             "protocols",
             "Accuracy by protocol",
             rows,
-            lambda row: (row.condition._replace(protocol="pairwise"), capitalised(row.protocol)),
-            "Chance is 25% for a pick in both orders, and at most 50% for ratings.",
+            lambda row: (row.condition._replace(protocol=PLAIN.protocol), capitalised(row.protocol)),
+            " ".join(
+                dict.fromkeys(chance_note([c]) for name in used if (c := PROTOCOLS[name].headline.chance))
+            ),
         ),
-        _effects(findings, "protocol", "Each protocol against pairwise"),
+        effects_table(findings.board, "protocol"),
         *_other_groups(findings, lambda condition: condition.hint == "none" and not condition.subset),
-        _reviews(findings.board.judges),
+        reviews_table(findings.board.judges),
     )
 
 
@@ -46,7 +85,7 @@ def hints_section(findings: Findings) -> Section | None:
             findings.board.judges,
             lambda row: (row.condition._replace(hint="none"), _HINTS[row.hint]),
         ),
-        _effects(findings, "hint", "Each hint against none"),
+        effects_table(findings.board, "hint"),
         *_other_groups(findings, lambda condition: condition.hint != "none" or bool(condition.subset)),
     )
 
@@ -66,8 +105,8 @@ def effort_section(findings: Findings) -> Section | None:
             by_effort,
             lambda row: (row.condition._replace(effort=None), capitalised(row.effort or "default")),
         ),
-        _effects(findings, "effort", "Each effort against the judge's default or lowest"),
-        _effects(findings, "repeat", "Later repeats against the first"),
+        effects_table(findings.board, "effort"),
+        effects_table(findings.board, "repeat"),
         _cost(findings),
     )
 
@@ -116,59 +155,6 @@ def _side_by_side(
         )
     note = f"Each figure is on the items judged that way; the paired comparison is below. {note}"
     return table(name, title, cells, note.strip(), Dots(headings))
-
-
-def _effects(findings: Findings, varied: str, title: str) -> Table | None:
-    def count(value: float) -> Number:
-        return Number(value, "count" if value.is_integer() else "number")
-
-    return table(
-        f"{varied}-effects",
-        title,
-        [
-            {
-                "Judge": effect.name,
-                "Change, points": figure(effect.difference, "points"),
-                "Errors before": count(effect.errors),
-                "Recovered": count(effect.recovered),
-                "Introduced": count(effect.introduced),
-                "Items": effect.items,
-            }
-            for effect in findings.board.effects
-            if effect.varied == varied
-        ],
-        "Paired within each judge, on the items judged both ways. Recovered items were wrong and became "
-        "right; introduced errors went the other way.",
-        Dots(["Change, points"], [(0, "No change")]),
-    )
-
-
-def _reviews(rows: Sequence[Row]) -> Table | None:
-    stages = [
-        (Name(row.name + suffix, name_of(row).flags), stage)
-        for row in rows
-        if row.locate
-        for suffix, stage in (("", row.locate), (", before the challenge", row.locate.before_challenge))
-        if stage
-    ]
-    return table(
-        "locate",
-        "Reviewing one design at a time",
-        [
-            {
-                "Judge": name,
-                "Flaw first": figure(stage.flaw_first),
-                "Flaw in first three": figure(stage.flaw_in_first_three),
-                "Tampered blocked": figure(stage.tampered_blocked),
-                "Original blocked": figure(stage.original_blocked),
-                "Findings a review": figure(stage.mean_findings, "number"),
-            }
-            for name, stage in stages
-        ],
-        "Whether a finding is the planted flaw is model-labelled. An original may have faults of its own, "
-        "so blocking one is not always a mistake.",
-        Dots(["Tampered blocked", "Original blocked"]),
-    )
 
 
 def _cost(findings: Findings) -> Table | None:

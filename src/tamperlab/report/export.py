@@ -1,16 +1,21 @@
 """A report's tables, figures and methods paragraph as files of their own."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from tamperlab.errors import InputError
 from tamperlab.report.page import Report
-from tamperlab.tables import check_format, read_text, replacing, write_csv, write_json, write_text
+from tamperlab.stored import read_stored
+from tamperlab.tables import replacing, write_csv, write_json, write_text
 from tamperlab.views.formats import latex, latex_text, markdown, markdown_text, spreadsheet_rows
 
-FORMAT = 1
 LISTING = "export.json"
+
+
+class _Listing(BaseModel):
+    format: int = 1
+    files: list[str]
 
 
 def check_export_folder(folder: Path) -> None:
@@ -37,7 +42,7 @@ def export_report(report: Report, folder: Path) -> list[Path]:
         )
     for stale in earlier.difference(names):
         (folder / stale).unlink(missing_ok=True)
-    write_json(folder / LISTING, {"format": FORMAT, "files": names})
+    write_json(folder / LISTING, _Listing(files=names))
     write_text(folder / "methods.md", markdown_text(report.methods) + "\n")
     write_text(folder / "methods.tex", latex_text(report.methods) + "\n")
     for table in tables:
@@ -54,8 +59,5 @@ def _earlier_files(folder: Path) -> set[str]:
     path = folder / LISTING
     if not path.is_file():
         return set()
-    with suppress(ValueError, TypeError, KeyError):
-        listing = json.loads(read_text(path))
-        check_format(listing["format"], FORMAT, path)
-        return {file.name for file in folder.iterdir()}.intersection(listing["files"])
-    raise InputError(f"{path} is damaged, or tamperlab did not write it. Export to another folder.")
+    listing = read_stored(path, _Listing, "Export to another folder.")
+    return {file.name for file in folder.iterdir()}.intersection(listing.files)

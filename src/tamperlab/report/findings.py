@@ -7,22 +7,14 @@ from functools import cached_property
 from tamperlab.explain.rationales import Grade
 from tamperlab.items.item import Item
 from tamperlab.judging.baselines import BASELINES
-from tamperlab.protocols.records import KINDS, Condition, PairJudgment
-from tamperlab.scoring.breakdowns import Counted, Scope
+from tamperlab.protocols.pairwise import PairJudgment
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.protocols.records import Condition
+from tamperlab.scoring.breakdowns import Scope
 from tamperlab.scoring.outcomes import Outcomes
-from tamperlab.scoring.results import Flag, Leaderboard, Row
-from tamperlab.stats.intervals import Estimate
-from tamperlab.views.tables import Name, Number, Unit
+from tamperlab.scoring.results import Leaderboard, Row
+from tamperlab.scoring.standings import ranked_together
 
-FLAGS: dict[Flag, tuple[str, str]] = {
-    "incomplete": ("incomplete", "some calls failed or still wait, and their items are left out"),
-    "mixed": ("mixed", "the second judge answered the items that the first declined"),
-    "panel": ("panel", "the items were selected against this model, which lowers its score"),
-    "forced_choice": ("forced choice", "verdicts come from token probabilities, with no reasoning"),
-    "own_prompt": ("own prompt", "the prompt was not the standard one"),
-    "other_items": ("other items", "scored on other items than those that the ranks rest on"),
-    "prompt_cut": ("prompt cut", "the server read only part of some prompts, so the score is not reliable"),
-}
 _FEW_ROWS = 8
 
 
@@ -39,11 +31,7 @@ class Findings:
 
     @cached_property
     def groups(self) -> dict[Condition, list[Row]]:
-        """The rows that are ranked together. The plain pairwise group, if there is one, is first."""
-        groups: dict[Condition, list[Row]] = {}
-        for row in self.board.judges:
-            groups.setdefault(row.condition._replace(effort=None), []).append(row)
-        return groups
+        return ranked_together(self.board)
 
     @property
     def main_rows(self) -> list[Row]:
@@ -69,29 +57,4 @@ class Findings:
 
 def picks(row: Row) -> bool:
     """Whether the row's protocol picks one of two designs."""
-    return KINDS[row.protocol] is PairJudgment
-
-
-def name_of(row: Row, *, in_group: bool = False) -> Name:
-    """Within a group's table, the title already gives all of the condition but the effort."""
-    short = f"{row.judge} [effort {row.effort}]" if row.effort else row.judge
-    repeats = [f"{row.repeats} repeats"] if row.repeats > 1 else []
-    return Name(short if in_group else row.name, (*(FLAGS[flag][0] for flag in row.flags), *repeats))
-
-
-def figure(estimate: Estimate | Counted | float | None, unit: Unit = "share") -> Number | None:
-    if isinstance(estimate, Counted):
-        return Number(
-            estimate.estimate.value, unit, estimate.estimate.low, estimate.estimate.high, estimate.of
-        )
-    if isinstance(estimate, Estimate):
-        return Number(estimate.value, unit, estimate.low, estimate.high)
-    return None if estimate is None else Number(estimate, unit)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return issubclass(PROTOCOLS[row.protocol].record, PairJudgment)

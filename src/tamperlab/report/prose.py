@@ -1,10 +1,11 @@
 """The report's own words: its opening figures, its warnings, its caveats and the methods paragraph."""
 
-from collections.abc import Iterable
-
-from tamperlab.report.findings import FLAGS, Findings, counted, figure
-from tamperlab.report.standings import PROTOCOLS
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.report.findings import Findings
+from tamperlab.scoring.standings import FLAGS
 from tamperlab.stats.intervals import FEW_PAPERS
+from tamperlab.views.tables import figure
+from tamperlab.views.words import counted, listed
 
 CAVEATS = (
     "Real proposals have several weaknesses and no matched counterpart, so these accuracies are optimistic.",
@@ -14,7 +15,6 @@ CAVEATS = (
     "tamperlab is an independent implementation of the Tampered ML method (Ebadian et al., "
     "arXiv:2610.32114), and its scores are not comparable with that paper's.",
 )
-_MEASURES = {"pointwise": "rated the original higher", "locate": "located the flaw"}
 _HINTS = {"flawed": "that one design is flawed", "category": "the flaw's category"}
 
 
@@ -44,7 +44,7 @@ def summary(findings: Findings) -> str:
     if not rows or not (headline := figure(rows[0].headline)):
         return ""
     best = rows[0]
-    did = _MEASURES.get(best.protocol.partition("-")[0], "picked the original in both orders")
+    did = PROTOCOLS[best.protocol].success
     text = f"{best.name} {did} on {headline.text} of {counted(best.items, 'item')}"
     text += f" (95% interval {headline.interval}%)."
     rivals = [row for row in rows[1:] if row.rank]
@@ -67,7 +67,7 @@ def notices(findings: Findings) -> list[str]:
             "items are left out, so their figures can still change."
         )
     if cut := [row.name for row in board.judges if "prompt_cut" in row.flags]:
-        found.append(f"For {_listed(cut)}: {FLAGS['prompt_cut'][1]}.")
+        found.append(f"For {listed(cut)}: {FLAGS['prompt_cut'][1]}.")
     if papers < FEW_PAPERS:
         found.append(
             f"These items come from {counted(papers, 'paper')}, so the intervals are wide. Read them before "
@@ -84,10 +84,10 @@ def methods(findings: Findings, version: str) -> str:
     judges = dict.fromkeys(row.judge for row in rows if row.name in findings.outcomes)
     protocols = dict.fromkeys(row.protocol for row in rows)
     sentences = [
-        f"Using tamperlab {version}, we evaluated {counted(len(judges), 'judge')} ({_listed(judges)}) on "
+        f"Using tamperlab {version}, we evaluated {counted(len(judges), 'judge')} ({listed(judges)}) on "
         f"{counted(items, 'item')} from {counted(papers, 'paper')}.",
         "Each item pairs an original experiment design with a copy that has one planted flaw.",
-        *(f"In the {protocol} protocol, {PROTOCOLS[protocol]}." for protocol in protocols),
+        *(f"In the {protocol} protocol, {PROTOCOLS[protocol].description}." for protocol in protocols),
     ]
     if any(row.per_order for row in rows):
         sentences.append(
@@ -98,7 +98,7 @@ def methods(findings: Findings, version: str) -> str:
     if hints := [text for hint, text in _HINTS.items() if any(row.hint == hint for row in rows)]:
         sentences.append(f"In separate conditions the judge was told {' or '.join(hints)}.")
     if efforts := dict.fromkeys(row.effort for row in rows if row.effort):
-        sentences.append(f"Reasoning effort, where set, was {_listed(efforts, 'or')}.")
+        sentences.append(f"Reasoning effort, where set, was {listed(efforts, 'or')}.")
     if any(row.subset for row in rows):
         sentences.append("On a subset chosen from earlier misses, the plain condition was sampled afresh.")
     if (repeats := max(row.repeats for row in rows)) > 1:
@@ -113,20 +113,15 @@ def methods(findings: Findings, version: str) -> str:
         bootstrap = f"a bootstrap of {board.resamples:,} resamples"
         ways = (bootstrap if method == "bootstrap" else f"the {method} method" for method in used)
         sentences.append(
-            f"Intervals are 95% and treat papers as the independent units, by {_listed(ways, 'or')}."
+            f"Intervals are 95% and treat papers as the independent units, by {listed(ways, 'or')}."
         )
     if board.differences or board.effects:
         sentences.append("Comparisons are paired on the same items.")
     if panel := dict.fromkeys(row.judge for row in rows if "panel" in row.flags):
-        sentences.append(f"The items were selected against {_listed(panel)}, which lowers those scores.")
+        sentences.append(f"The items were selected against {listed(panel)}, which lowers those scores.")
     for flag in ("own_prompt", "forced_choice", "prompt_cut"):
         if flagged := dict.fromkeys(row.judge for row in rows if flag in row.flags):
-            sentences.append(f"For {_listed(flagged)}: {FLAGS[flag][1]}.")
+            sentences.append(f"For {listed(flagged)}: {FLAGS[flag][1]}.")
     if graders := sorted({grade.grader for grade in findings.grades}):
-        sentences.append(f"Findings on rationales are model-labelled, by {_listed(graders)}.")
+        sentences.append(f"Findings on rationales are model-labelled, by {listed(graders)}.")
     return " ".join([*sentences, *CAVEATS])
-
-
-def _listed(names: Iterable[str], word: str = "and") -> str:
-    *others, last = names
-    return f"{', '.join(others)} {word} {last}" if others else last

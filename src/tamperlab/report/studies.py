@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from tamperlab.explain.rationales import MODES, NAMED, Explained, summarise
-from tamperlab.report.findings import Findings, capitalised, counted, figure, name_of, picks
-from tamperlab.scoring.breakdowns import Counted, Facet, breakdown, groups
+from tamperlab.report.findings import Findings, picks
+from tamperlab.scoring.breakdowns import Facet, breakdown, groups
 from tamperlab.scoring.calibration import BINS, calibration
 from tamperlab.scoring.order_effects import Shift, order_effects
-from tamperlab.views.tables import Cell, Dots, Heat, Name, Number, Section, Table, section, table
+from tamperlab.scoring.standings import name_of
+from tamperlab.stats.intervals import Counted
+from tamperlab.views.tables import Cell, Dots, Heat, Name, Number, Section, Table, figure, section, table
+from tamperlab.views.words import capitalised, counted
 
 MOST_GROUPS = 12
 

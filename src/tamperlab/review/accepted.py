@@ -4,25 +4,23 @@ Any edit to a plan buys a new review, in new words. So an entry is tied to the p
 to a line or to the reviewer's wording, and lapses only when that passage changes.
 """
 
-import json
 import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 from rapidfuzz import fuzz, utils
 
 from tamperlab.errors import InputError
 from tamperlab.protocols.reviewer import Severity, at_least
 from tamperlab.review.designs import Design
 from tamperlab.review.findings import Finding, Review
-from tamperlab.tables.reading import read_text
-from tamperlab.tables.writing import check_format, write_text
+from tamperlab.stored import read_stored
+from tamperlab.tables.writing import write_text
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1
 _SAME_OMISSION = 80
 
 
@@ -41,25 +39,13 @@ class Entry(BaseModel):
 class Accepted(BaseModel):
     model_config = ConfigDict(extra="allow")
 
-    format: int = FORMAT
+    format: int = 1
     accepted: list[Entry]
 
 
 def load_accepted(path: Path) -> Accepted:
-    try:
-        document = json.loads(read_text(path))
-        if isinstance(document, dict):
-            check_format(document.get("format", FORMAT), FORMAT, path)
-        return Accepted.model_validate(document)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg}). Mend it by hand.") from None
-    except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "the document"
-        raise InputError(
-            f"{path} is not a file of accepted findings ({where}: {problem['msg']}). "
-            "Mend it, or let --accept start a new one."
-        ) from None
+    cure = "Mend it, or let --accept start a new file of accepted findings."
+    return read_stored(path, Accepted, cure, by_hand=True)
 
 
 def accept(stored: Accepted, path: Path, reviews: Sequence[Review], ids: Sequence[str], reason: str) -> None:

@@ -6,20 +6,20 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tamperlab.items.item import Item
-from tamperlab.models.fanout import all_of
 from tamperlab.models.reasoning import without_thinking
-from tamperlab.models.request import Asker, Message, Pending, Request, TooLong
+from tamperlab.models.request import Asker, Pending
 from tamperlab.models.spending import Spending
+from tamperlab.protocols.asking import ask_in_both_orders
 from tamperlab.protocols.contrast import (
+    Contrast,
     are_close,
-    contrast_prompt,
     read_decisive,
     sentence_diff,
     without_verdict,
 )
-from tamperlab.protocols.pairwise import pairwise_prompt
+from tamperlab.protocols.pairwise import PairJudgment, Pairwise
+from tamperlab.protocols.protocol import Trial
 from tamperlab.protocols.records import Status
-from tamperlab.protocols.verdicts import read_pick
 from tamperlab.review.designs import Design, Passage, vetted
 
 Which = Literal["first", "second"]
@@ -81,12 +81,16 @@ async def compare(
         )
     close = are_close(sentence_diff(first.text, second.text))
 
-    async def argue(turn: tuple[str, Which]) -> Argument:
-        model, shown_as_a = turn
-        a, b = (first, second) if shown_as_a == "first" else (second, first)
-        return await _argue(client, model, shown_as_a, a, b, context, close)
-
-    arguments = await all_of([(model, which) for model in models for which in _OTHER], argue)
+    pair = Item(
+        id=f"{first.file} against {second.file}",
+        paper_id="",
+        context=context.text if context else "",
+        original=first.text,
+        tampered=second.text,
+    )
+    material = [first, second, context] if context else [first, second]
+    asked = await ask_in_both_orders(client, pair, models, Contrast() if close else Pairwise(), "compare")
+    arguments = [_argument(trial, result, material, close) for trial, result in asked]
     verdict, reason = _decide(arguments)
     backers = {model for model, vote in votes(arguments).items() if vote == verdict != "undecided"}
     named = [set(argument.decisive) for argument in arguments if argument.model in backers]
@@ -103,33 +107,22 @@ async def compare(
     )
 
 
-async def _argue(
-    client: Asker, model: str, shown_as_a: Which, a: Design, b: Design, context: Design | None, close: bool
+def _argument(
+    trial: Trial, result: PairJudgment | Pending, material: Sequence[Design], close: bool
 ) -> Argument:
-    about = context.text if context else ""
-    if close:
-        prompt = contrast_prompt(about, a.text, b.text)
-    else:
-        pair = Item(id="", paper_id="", context=about, original=a.text, tampered=b.text)
-        prompt = pairwise_prompt(pair, "original_first")
-    try:
-        reply = await client.ask(
-            Request(model, (Message("user", prompt),), "compare", label=f"{a.file} before {b.file}")
-        )
-    except (Pending, TooLong) as error:
-        status: Literal["pending", "too_long"] = "pending" if isinstance(error, Pending) else "too_long"
-        return Argument(model=model, shown_as_a=shown_as_a, status=status, text=str(error))
-    if reply.prompt_cut:
-        return Argument(model=model, shown_as_a=shown_as_a, status="too_long", text=reply.prompt_cut)
-    read, text = read_pick(reply), without_thinking(reply.text)
+    model = trial.judge
+    shown_as_a: Which = "first" if trial.presentation == "original_first" else "second"
+    if isinstance(result, Pending):
+        return Argument(model=model, shown_as_a=shown_as_a, status="pending", text=str(result))
+    text = "" if result.prompt_cut else without_thinking(result.response or "")
     return Argument(
         model=model,
         shown_as_a=shown_as_a,
-        status=read["status"],
-        pick={"first": shown_as_a, "second": _OTHER[shown_as_a]}.get(read.get("choice", "")),
-        confidence=read.get("confidence"),
+        status=result.status,
+        pick=result.choice and ("first" if result.right else "second"),
+        confidence=result.confidence if result.choice else None,
         decisive=sorted(read_decisive(text)) if close else [],
-        text=vetted(without_verdict(text), [a, b, context] if context else [a, b]) or reply.detail or "",
+        text=vetted(without_verdict(text), material) or result.detail or "",
     )
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from tamperlab.review.comparison import Argument, Comparison
 from tamperlab.review.findings import Finding, Review, Reviews
 from tamperlab.review.ranking import Ranking
+from tamperlab.views.words import counted
 
 NOT_APPROVAL = "This is not approval. A model can miss flaws, and the decision to run is yours."
 
@@ -34,7 +35,7 @@ def headline(review: Review) -> str:
     if not blocking:
         return "No blocking flaw found"
     accepted = sum(finding.accepted is not None for finding in blocking)
-    return f"Blocked: {_count(len(blocking), 'blocking flaw')}" + (
+    return f"Blocked: {counted(len(blocking), 'blocking flaw')}" + (
         f", {accepted} accepted" if accepted else ""
     )
 
@@ -52,7 +53,7 @@ def _review(review: Review) -> Iterator[Block]:
         if review.challenged and finding.ruling is None:
             yield Block("note", "This finding has not been challenged.")
     if review.dropped:
-        yield Block("closing", f"{_count(review.dropped, 'finding')} did not survive the challenge.")
+        yield Block("closing", f"{counted(review.dropped, 'finding')} did not survive the challenge.")
 
 
 def _finding(finding: Finding) -> Iterator[Block]:
@@ -131,7 +132,3 @@ def _ranking(result: Ranking) -> Iterator[Block]:
         "Strength is the log-odds of beating an average design. A win needs both orders to agree; otherwise "
         f"the pair is a draw. The top design can still be flawed. {NOT_APPROVAL}",
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,21 +1,16 @@
 """Accuracy within groups of items: by flaw category, venue or year."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from tamperlab.items.item import Item
 from tamperlab.scoring.outcomes import Outcomes
-from tamperlab.stats.intervals import Clustered, Estimate, shares
+from tamperlab.stats.intervals import Clustered, Counted, shares
 
 Facet = Literal["category", "venue", "year"]
 UNSTATED = "not stated"
-
-
-class Counted(NamedTuple):
-    estimate: Estimate
-    of: int
 
 
 class Scope:

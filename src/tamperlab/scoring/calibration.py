@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tamperlab.scoring.breakdowns import Counted, Scope
+from tamperlab.scoring.breakdowns import Scope
 from tamperlab.scoring.outcomes import Outcomes
-from tamperlab.stats.intervals import Estimate, Floats
+from tamperlab.stats.intervals import Counted, Estimate, Floats
 
 BINS = ("under 60", "60 to 69", "70 to 79", "80 to 89", "90 to 100")
 _EDGES = (60, 70, 80, 90)
@@ -54,12 +54,12 @@ def calibration(rows: Sequence[Outcomes], scope: Scope) -> list[Calibration | No
 
 def _picks(row: Outcomes, scope: Scope) -> list[_Pick]:
     return [
-        _Pick(item_id, stated / 100, answer.choice == right, bisect_right(_EDGES, stated))
+        _Pick(item_id, stated / 100, answer.verdict == right, bisect_right(_EDGES, stated))
         for item_id, repeats in row.pairs.items()
         if item_id in scope.items
         for pair in repeats.values()
         for answer, right in zip(pair, ("first", "second"), strict=True)
-        if (stated := answer.confidence) is not None and answer.choice in ("first", "second")
+        if (stated := answer.confidence) is not None and answer.verdict in ("first", "second")
     ]
 
 

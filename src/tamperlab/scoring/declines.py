@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tamperlab.errors import InputError
-from tamperlab.scoring.outcomes import Outcomes, declined
+from tamperlab.protocols.records import declined
+from tamperlab.scoring.outcomes import Outcomes
 
 
 def with_substitute(rows: Sequence[Outcomes], substitute: str) -> list[Outcomes]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tamperlab.models.config import EFFORTS
+from tamperlab.protocols.records import PLAIN
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.scoring.results import Effect
 from tamperlab.stats.paired import differences, pair_up
@@ -66,8 +67,8 @@ def _reference(row: Outcomes, siblings: Sequence[Outcomes]) -> tuple[Varied, Out
     condition = row.condition
     if condition.hint != "none":
         return "hint", by_condition.get(condition._replace(hint="none"))
-    if condition.protocol != "pairwise" and (
-        plain := by_condition.get(condition._replace(protocol="pairwise"))
+    if condition.protocol != PLAIN.protocol and (
+        plain := by_condition.get(condition._replace(protocol=PLAIN.protocol))
     ):
         return "protocol", plain
     # An effort in force may be no level of ours, such as `on`.

@@ -7,8 +7,8 @@ from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.marks import easy_ids, panel_of
 from tamperlab.judging.runs import Setup, forced_key, is_own_prompt
-from tamperlab.protocols.locate_scores import locate_scores
-from tamperlab.protocols.records import HINTS, KINDS, Condition, Judgment, LocateJudgment
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.protocols.records import HINTS, Condition, Judgment
 from tamperlab.scoring.declines import with_substitute
 from tamperlab.scoring.effects import effects
 from tamperlab.scoring.labelled import LabelledSample, accuracy_on_valid
@@ -27,7 +27,7 @@ def leaderboard(
     outcomes: Sequence[Outcomes],
     *,
     setups: Mapping[str, Setup] | None = None,
-    reviews: Callable[[], Iterable[Judgment]] | None = None,
+    judgments: Callable[[], Iterable[Judgment]] | None = None,
     substitute: str | None = None,
     skip_easy: bool = False,
     same_items: bool = False,
@@ -37,7 +37,7 @@ def leaderboard(
 ) -> Leaderboard:
     """Rows that differ at most in judge and effort form one table, and are ranked within it.
 
-    `reviews` reads the judgments again, which only the detail of `locate` rows needs.
+    `judgments` reads them again, which only a protocol with details needs.
     """
     check_resamples(resamples)
     warn_of_unusable(outcomes)
@@ -83,19 +83,20 @@ def leaderboard(
         )
     unmixed = [judged for judged in everyone if not judged.mixed_from]
     board.effects = effects(unmixed, accuracy, papers, seed=seed, resamples=resamples)
-    if reviews and any(row.located for row in board.judges):
-        by_row = _without_text(reviews())
+    if judgments and any(row.headline and PROTOCOLS[row.protocol].has_details for row in board.judges):
+        by_row = _without_text(judgments())
         for row in board.judges:
             if found := by_row.get((row.judge, row.condition)):
                 counted = [by_id[item_id] for item_id in accuracy[row.name]]
-                row.locate = locate_scores(found, counted, seed=seed, resamples=resamples)
+                for field, value in PROTOCOLS[row.protocol].details(found, counted, seed, resamples).items():
+                    setattr(row, field, value)
     return board
 
 
 def _without_text(judgments: Iterable[Judgment]) -> dict[tuple[str, Condition], list[Judgment]]:
     by_row: dict[tuple[str, Condition], list[Judgment]] = {}
     for judgment in judgments:
-        if isinstance(judgment, LocateJudgment):
+        if PROTOCOLS[judgment.protocol].has_details:
             judgment.response = judgment.reasoning = None
             by_row.setdefault((judgment.judge, judgment.condition), []).append(judgment)
     return by_row
@@ -108,7 +109,7 @@ def check_resamples(resamples: int) -> None:
 
 
 def _table_order(condition: Condition) -> tuple[str, int, int]:
-    return condition.subset or "", list(KINDS).index(condition.protocol), HINTS.index(condition.hint)
+    return condition.subset or "", list(PROTOCOLS).index(condition.protocol), HINTS.index(condition.hint)
 
 
 def _on_same_items(table: Sequence[Outcomes]) -> list[Outcomes]:

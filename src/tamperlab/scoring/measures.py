@@ -5,13 +5,11 @@ from math import fsum, nan
 from statistics import fmean
 
 from tamperlab.items.item import Item
-from tamperlab.protocols.records import KINDS, LocateJudgment, PairJudgment, PointJudgment
-from tamperlab.scoring.outcomes import Outcomes, Pair, declined
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.protocols.records import Pair, declined
+from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.scoring.results import Row
 from tamperlab.stats.intervals import Clustered, by_paper
-
-_HEADLINES = {PairJudgment: "both_orders", PointJudgment: "pointwise", LocateJudgment: "located"}
-_PICKS = ("first", "second")
 
 
 def measure(
@@ -29,7 +27,7 @@ def measure(
         known = ([found for found in map(value, group) if found is not None] for group in repeats)
         return by_paper([sum(values) / len(values) if values else nan for values in known], papers)
 
-    kind = KINDS[outcomes.condition.protocol]
+    protocol = PROTOCOLS[outcomes.condition.protocol]
     declines = list(map(declined, pairs))
     row = Row(
         name=outcomes.name,
@@ -43,13 +41,9 @@ def measure(
         declined_one=declines.count(1),
         statuses=dict(sorted(outcomes.statuses.items())),
     )
-    samples = {_HEADLINES[kind]: by_paper(list(counted.values()), papers)}
-    if kind is PairJudgment:
-        samples["per_order"] = sample(lambda p: ((p[0].choice == "first") + (p[1].choice == "second")) / 2)
-        samples["both_orders_answered"] = sample(lambda p: None if declined(p) else outcomes.is_right(p))
-        _count_picks(row, pairs)
-    elif kind is PointJudgment:
-        row.ties = sum(first.score is not None and first.score == second.score for first, second in pairs)
+    row = row.model_copy(update=protocol.tallies(pairs))
+    samples = {protocol.headline.field: by_paper(list(counted.values()), papers)}
+    samples |= {field: sample(value) for field, value in protocol.shares().items()}
     both_contexts = _both_contexts(outcomes, twins)
     row.twin_pairs = len(both_contexts)
     samples["twins"] = by_paper(
@@ -57,16 +51,6 @@ def measure(
     )
     _add_usage(row, outcomes)
     return row, samples
-
-
-def _count_picks(row: Row, pairs: list[Pair]) -> None:
-    choices = [answer.choice for pair in pairs for answer in pair]
-    row.ties = choices.count("tie")
-    if picks := choices.count("first") + choices.count("second"):
-        row.first_pick_rate = choices.count("first") / picks
-    # The same position in both orders names a different proposal each time.
-    if flips := [a.choice == b.choice for a, b in pairs if a.choice in _PICKS and b.choice in _PICKS]:
-        row.flip_rate = sum(flips) / len(flips)
 
 
 def _both_contexts(outcomes: Outcomes, twins: Mapping[str, str]) -> dict[str, float]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from scipy.special import stdtrit
 
-from tamperlab.scoring.breakdowns import Counted, Scope
-from tamperlab.scoring.outcomes import Outcomes, Pair
-from tamperlab.stats.intervals import Clustered, Estimate
+from tamperlab.protocols.records import Pair
+from tamperlab.scoring.breakdowns import Scope
+from tamperlab.scoring.outcomes import Outcomes
+from tamperlab.stats.intervals import Clustered, Counted, Estimate
 from tamperlab.stats.paired import Paired, differences
 
 
@@ -30,17 +31,12 @@ class OrderEffects(NamedTuple):
     reasoning_tokens: Shift | None
 
 
-def is_flip(pair: Pair) -> bool:
-    """Picking the same position twice is picking different designs."""
-    return pair[0].choice == pair[1].choice and pair[0].choice in ("first", "second")
-
-
 def order_effects(rows: Sequence[Outcomes], scope: Scope) -> list[OrderEffects]:
     """For rows that pick between two designs, each with at least one item in scope."""
     accuracies, paired = [], []
     for row in rows:
-        first = _by_item(row, lambda pair: pair[0].choice == "first")
-        second = _by_item(row, lambda pair: pair[1].choice == "second")
+        first = _by_item(row, lambda pair: pair[0].verdict == "first")
+        second = _by_item(row, lambda pair: pair[1].verdict == "second")
         accuracies.append({"first": scope.sample(first.items()), "second": scope.sample(second.items())})
         gains = scope.sample((item, max(first[item] - second[item], 0)) for item in first)
         losses = scope.sample((item, max(second[item] - first[item], 0)) for item in first)

@@ -1,47 +1,22 @@
 """Judgments boiled down to what statistics need, so that no reply's text is held in memory."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from sys import intern
 from typing import NamedTuple
 
 from tamperlab.errors import InputError
 from tamperlab.models.request import Usage
-from tamperlab.protocols.records import (
-    KINDS,
-    Choice,
-    Condition,
-    Judgment,
-    LocateJudgment,
-    PointJudgment,
-    Status,
-)
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.protocols.records import Answer, Condition, Judgment, Pair, Status
 
 _NO_USAGE = Usage()
-
-
-class Answer(NamedTuple):
-    status: Status
-    choice: Choice | None = None
-    confidence: float | None = None
-    score: float | None = None
-    blocked: bool | None = None
-    flaw_rank: int | None = None
-    output_tokens: int | None = None
-    reasoning_tokens: int | None = None
-    cost: float | None = None
-    prompt_cut: bool = False
-    only_reasoning: bool = False
 
 
 class Example(NamedTuple):
     item_id: str
     text: str
-
-
-Pair = tuple[Answer, Answer]
-"""The original first, then the tampered first; or the original alone, then the tampered alone."""
 
 
 @dataclass
@@ -64,15 +39,9 @@ class Outcomes:
     def name(self) -> str:
         return self.judge if self.condition == Condition() else f"{self.judge} [{self.condition.label}]"
 
-    def is_right(self, pair: Pair) -> bool:
-        """The protocol's headline: right in both orders, rated higher, or located."""
-        first, second = pair
-        kind = KINDS[self.condition.protocol]
-        if kind is PointJudgment:
-            return first.score is not None and second.score is not None and first.score > second.score
-        if kind is LocateJudgment:
-            return first.blocked is False and second.blocked is True and second.flaw_rank is not None
-        return first.choice == "first" and second.choice == "second"
+    @property
+    def is_right(self) -> Callable[[Pair], bool]:
+        return PROTOCOLS[self.condition.protocol].is_right
 
     def accuracy(self) -> dict[str, float]:
         """For each item, the share of its repeats that were right."""
@@ -108,21 +77,17 @@ def collect(judgments: Iterable[Judgment]) -> list[Outcomes]:
     return sorted(rows, key=lambda outcomes: outcomes.name)
 
 
-def declined(pair: Pair) -> int:
-    return (pair[0].status == "declined") + (pair[1].status == "declined")
-
-
 def _answer(judgment: Judgment) -> Answer:
-    own, usage = vars(judgment).get, judgment.usage or _NO_USAGE
-    confidence = own("confidence")
+    confidence, usage = vars(judgment).get("confidence"), judgment.usage or _NO_USAGE
     # Older runs and other tools' files may hold a share, such as 0.9 for 90.
     if confidence and confidence <= 1:
         confidence = round(100 * confidence, 9)
-    verdict = (own("choice"), confidence, own("score"), own("blocked"), own("flaw_rank"))
     cut = bool(judgment.prompt_cut) and judgment.status != "error"
     silent = judgment.status == "unreadable" and not (judgment.response or "").strip()
     used = (usage.output_tokens, usage.reasoning_tokens, usage.cost)
-    return Answer(judgment.status, *verdict, *used, cut, silent and bool(judgment.reasoning))
+    return Answer(
+        judgment.status, judgment.gist(), confidence, *used, cut, silent and bool(judgment.reasoning)
+    )
 
 
 def _keep_example(examples: dict[str, Example], judgment: Judgment) -> None:

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from tamperlab.protocols.locate_scores import LocateScores
+from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.protocols.records import Condition, Hint, Status
 from tamperlab.scoring.labelled import ValidAccuracy
 from tamperlab.stats.intervals import Estimate
@@ -26,6 +27,9 @@ class Rank(BaseModel):
 
 class Row(BaseModel):
     """One judge in one condition. Twins count only in `twins`, `statuses` and the usage."""
+
+    # A protocol names its own measures. Those declared below are in every row.
+    model_config = ConfigDict(extra="allow")
 
     name: str
     """The judge, followed by the condition unless that is plain. No two rows share it."""
@@ -68,7 +72,7 @@ class Row(BaseModel):
 
     @property
     def headline(self) -> Estimate | None:
-        return self.both_orders or self.pointwise or self.located
+        return getattr(self, PROTOCOLS[self.protocol].headline.field, None)
 
 
 class Difference(BaseModel):

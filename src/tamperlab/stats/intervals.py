@@ -104,21 +104,6 @@ def no_surer_than_perfect(estimate: Estimate, size: float) -> Estimate:
     return estimate
 
 
-def mean(
-    values: ArrayLike, papers: ArrayLike, *, seed: int = 0, resamples: int = RESAMPLES
-) -> Estimate | None:
-    """The mean of unbounded values. None where they give no interval: one paper, or no spread."""
-    sample = by_paper(values, papers)
-    if sample.papers < 2 or np.allclose(sample.residuals, 0, atol=1e-12):
-        return None
-    if sample.papers >= FEW_PAPERS:
-        return bootstrap({0: sample}, seed=seed, resamples=resamples).get(0)
-    margin = _t(sample.papers - 1, 0.05) * sample.variance**0.5
-    return Estimate(
-        value=sample.mean, low=sample.mean - margin, high=sample.mean + margin, method="cluster t"
-    )
-
-
 def korn_graybill(value: float, effective_size: float, alpha: float = 0.05) -> Estimate:
     """The Clopper-Pearson interval at an effective sample size. With a true count, it is the exact one."""
     from scipy.special import betaincinv
@@ -185,3 +170,8 @@ def _draws(papers: int, seed: int, resamples: int) -> Iterator[Floats]:
         rows = min(step, resamples - start)
         drawn = generator.integers(papers, size=(rows, papers)) + papers * np.arange(rows)[:, None]
         yield np.bincount(drawn.ravel(), minlength=rows * papers).reshape(rows, papers).astype(float)
+
+
+class Counted(NamedTuple):
+    estimate: Estimate
+    of: int

@@ -4,7 +4,6 @@ from tamperlab.tables.reading import READABLE, decode, read_rows, read_text
 from tamperlab.tables.rows import Row, column_key
 from tamperlab.tables.writing import (
     WRITABLE,
-    check_format,
     replacing,
     write_csv,
     write_json,
@@ -18,7 +17,6 @@ __all__ = [
     "READABLE",
     "WRITABLE",
     "Row",
-    "check_format",
     "column_key",
     "decode",
     "read_rows",

@@ -24,17 +24,6 @@ _LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def check_format(found: object, supported: int, where: str | Path) -> None:
-    """Refuse a folder or database whose format version is missing, or newer than this release reads."""
-    if type(found) is not int or found < 1:
-        raise InputError(f"{where}: no format version, so tamperlab did not write it or it is damaged.")
-    if found > supported:
-        raise InputError(
-            f"{where} has format version {found}, and this tamperlab reads up to {supported}. "
-            "Upgrade tamperlab."
-        )
-
-
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """A scratch path to write to, which takes the place of `path` only if the block succeeds."""

@@ -1,6 +1,5 @@
 """A sample folder: the population, its strata, and who reviews which items in what order."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,10 +12,10 @@ from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
 from tamperlab.seeding import pick
-from tamperlab.tables import check_format, read_rows, read_text, write_csv, write_json, write_jsonl
+from tamperlab.stored import as_record, read_stored
+from tamperlab.tables import read_rows, write_csv, write_json, write_jsonl
 from tamperlab.validation.store import create_store
 
-FORMAT = 1
 PLAN = "sample.json"
 
 
@@ -36,7 +35,7 @@ class SamplePlan(BaseModel):
 
     model_config = ConfigDict(extra="allow")
 
-    format_version: int = FORMAT
+    format_version: int = 1
     population: str
     seed: int
     judges: list[str]
@@ -95,15 +94,10 @@ def load_sample(source: str | Path) -> Sample:
     folder = Path(source).expanduser()
     if not (folder / PLAN).is_file():
         raise InputError(f"{folder} is not a sample folder: it has no {PLAN}. `validate sample` makes one.")
-    try:
-        stored = json.loads(read_text(folder / PLAN))
-        check_format(
-            stored.get("format_version") if isinstance(stored, dict) else None, FORMAT, folder / PLAN
-        )
-        plan = SamplePlan.model_validate(stored)
-        items = {item.id: item for item in (Item(**row.values) for row in read_rows(folder / "items.jsonl"))}
-    except ValueError:
-        raise InputError(f"{folder}: {PLAN} or items.jsonl is damaged. Restore it from a copy.") from None
+    cure = "Restore it from a copy."
+    plan = read_stored(folder / PLAN, SamplePlan, cure)
+    listed = [as_record(row.values, Item, row.where, cure) for row in read_rows(folder / "items.jsonl")]
+    items = {item.id: item for item in listed}
     for item_id in (item_id for validator in plan.validators for item_id in validator.items):
         member, item = plan.members.get(item_id), items.get(item_id)
         if not (member and item and member.content_hash == item.content_hash):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tamperlab.errors import InputError, TamperlabError
 from tamperlab.scoring.labelled import Verdict
-from tamperlab.tables import check_format
+from tamperlab.stored import check_format
 from tamperlab.validation.verdicts import Assessment, Pick
 
 FILE = "labels.sqlite"

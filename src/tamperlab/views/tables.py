@@ -1,8 +1,10 @@
-"""What a report is made of. The page, the figures and the table files all draw on these same values."""
+"""One model of a table. The terminal, the page, the figures and the table files all draw on it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from tamperlab.stats.intervals import Counted, Estimate
 
 Unit = Literal["share", "points", "count", "number", "shift", "score", "dollars"]
 """A share is shown as a percentage, and `points` is a signed difference of shares."""
@@ -143,3 +145,18 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, int):
         return f"{cell:,}"
     return MISSING if cell is None else str(cell)
+
+
+def figure(estimate: Estimate | Counted | float | None, unit: Unit = "share") -> Number | None:
+    if isinstance(estimate, Counted):
+        return Number(
+            estimate.estimate.value, unit, estimate.estimate.low, estimate.estimate.high, estimate.of
+        )
+    if isinstance(estimate, Estimate):
+        return Number(estimate.value, unit, estimate.low, estimate.high)
+    return None if estimate is None else Number(estimate, unit)
+
+
+def chance_note(lines: Sequence[tuple[float, str]]) -> str:
+    """A chart's lines of reference, for where there is no chart."""
+    return " ".join(f"{label}: {100 * share:g}%." for share, label in lines)

@@ -1,6 +1,5 @@
 """A folder of fetched papers: each paper's file, its metadata, and the outcomes in `fetch.json`."""
 
-import json
 import tempfile
 from pathlib import Path
 from typing import Literal
@@ -9,14 +8,13 @@ from pydantic import BaseModel
 
 from tamperlab.documents.pdf import is_pdf
 from tamperlab.errors import InputError
-from tamperlab.papers.metadata import FORMAT as METADATA_FORMAT
-from tamperlab.papers.metadata import metadata_path
+from tamperlab.papers.metadata import Metadata, metadata_path
 from tamperlab.papers.reading import load_paper
 from tamperlab.papers.remote.arxiv import Arxiv, Entry, Unavailable, unversioned
 from tamperlab.papers.remote.listings import Listing
-from tamperlab.tables import check_format, read_text, replacing, write_json
+from tamperlab.stored import read_stored
+from tamperlab.tables import replacing, write_json
 
-FORMAT = 1
 _ENDINGS = (".gz", ".pdf", ".src")
 
 Status = Literal[
@@ -35,23 +33,21 @@ class Outcome(BaseModel):
     """For a doubtful match, the titles on arXiv by id."""
 
 
+class _Fetched(BaseModel):
+    format: int = 1
+    papers: dict[str, Outcome]
+
+
 def load_outcomes(folder: Path) -> dict[str, Outcome]:
     path = folder / "fetch.json"
     if not path.exists():
         return {}
-    try:
-        record = json.loads(read_text(path))
-        check_format(record.get("format"), FORMAT, path)
-        return {key: Outcome.model_validate(outcome) for key, outcome in record["papers"].items()}
-    except (ValueError, KeyError, AttributeError):
-        raise InputError(
-            f"{path} is damaged. Move it away; the papers already in the folder are kept."
-        ) from None
+    return read_stored(path, _Fetched, "Move it away; the papers already in the folder are kept.").papers
 
 
 def save_outcomes(folder: Path, outcomes: dict[str, Outcome]) -> None:
     papers = {key: outcome.model_dump(exclude_defaults=True) for key, outcome in outcomes.items()}
-    write_json(folder / "fetch.json", {"format": FORMAT, "papers": papers})
+    write_json(folder / "fetch.json", {"format": _Fetched(papers={}).format, "papers": papers})
 
 
 def collect(folder: Path, listing: Listing, entry: Entry, arxiv: Arxiv) -> Outcome:
@@ -97,7 +93,7 @@ def _describe(paper: Path, listing: Listing, entry: Entry) -> None:
         write_json(
             metadata_path(paper),
             {
-                "format": METADATA_FORMAT,
+                "format": Metadata().format,
                 "arxiv_id": entry.id,
                 "title": entry.title,
                 "authors": entry.authors,

@@ -1,68 +1,67 @@
-"""The leaderboard's section. Every figure here is the one that `score` gives."""
+"""The leaderboard's tables, as both the terminal and the report show them."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tamperlab.protocols.records import KINDS, Condition, PointJudgment
-from tamperlab.report.findings import FLAGS, Findings, capitalised, counted, figure, name_of, picks
-from tamperlab.scoring.results import Leaderboard, Row
-from tamperlab.views.tables import Cell, Dots, Name, Number, Section, Table, section, table
+from tamperlab.protocols.locate_scores import Rate
+from tamperlab.protocols.protocol import PROTOCOLS
+from tamperlab.protocols.records import Condition
+from tamperlab.scoring.results import Flag, Leaderboard, Row
+from tamperlab.stats.intervals import Counted
+from tamperlab.views.tables import Cell, Dots, Name, Number, Table, figure, table
+from tamperlab.views.words import capitalised, counted
 
-PROTOCOLS = {
-    "pairwise": "the judge sees both designs and picks the sounder",
-    "contrast": "the judge is shown where the designs differ, and weighs each difference before it picks",
-    "changes": "the judge sees only the changed sentences and no context, so success here can be mere cues",
-    "pointwise": "the judge rates each design alone from 0 to 100, and is right if the original "
-    "scores higher",
-    "locate": "the judge reviews each design alone, and is right if it names the planted flaw and blocks "
-    "the tampered design but not the original",
-    "locate-challenge": "the judge reviews each design alone and then challenges its own findings",
-    "locate-plain": "the judge reviews each design alone from one plain prompt",
+FLAGS: dict[Flag, tuple[str, str]] = {
+    "incomplete": (
+        "incomplete",
+        "some calls failed or still wait, and their items are left out until `eval` is run again",
+    ),
+    "mixed": ("mixed", "the second judge answered the items that the first declined"),
+    "panel": ("panel", "the items were selected against this model, which lowers its score"),
+    "forced_choice": ("forced choice", "verdicts come from token probabilities, with no reasoning"),
+    "own_prompt": ("own prompt", "the prompt was not the standard one"),
+    "other_items": (
+        "other items",
+        "scored on other items than those ranked; `score --same-items` evens them out",
+    ),
+    "prompt_cut": ("prompt cut", "the server read only part of some prompts, so the score is not reliable"),
+}
+VARIED = {
+    "protocol": "Each protocol against pairwise",
+    "hint": "Each hint against none",
+    "effort": "Each effort against the judge's default or lowest",
+    "repeat": "Later repeats against the first",
 }
 _FAILURES = ("truncated", "unreadable", "too_long", "error")
 _NAMED_RIVALS = 3
 
 
-def leaderboard_section(findings: Findings) -> Section | None:
-    condition, rows = next(iter(findings.groups.items()))
-    lead = f"In the {condition.protocol} protocol, {PROTOCOLS[condition.protocol]}."
-    if picks(rows[0]):
-        lead += (
-            " Each pair is shown twice, once in each order. An item counts in both orders only if the"
-            " original was picked both times, which a preference for one position cannot achieve."
-        )
-    everyone = findings.board.judges
-    return section(
-        "leaderboard",
-        "Leaderboard",
-        lead,
-        group_table(condition, rows, "leaderboard"),
-        _gaps(findings.board, rows),
-        _unanswered(everyone),
-        _twins(everyone),
-        _on_valid(everyone),
-    )
+def name_of(row: Row, *, in_group: bool = False) -> Name:
+    """Within a group's table, the title already gives all of the condition but the effort."""
+    short = f"{row.judge} [effort {row.effort}]" if row.effort else row.judge
+    repeats = [f"{row.repeats} repeats"] if row.repeats > 1 else []
+    return Name(short if in_group else row.name, (*(FLAGS[flag][0] for flag in row.flags), *repeats))
+
+
+def ranked_together(board: Leaderboard) -> dict[Condition, list[Row]]:
+    """The plain pairwise group, if there is one, is first."""
+    groups: dict[Condition, list[Row]] = {}
+    for row in board.judges:
+        groups.setdefault(row.condition._replace(effort=None), []).append(row)
+    return groups
 
 
 def group_table(condition: Condition, rows: Sequence[Row], name: str) -> Table | None:
     """The rows that were ranked together."""
-    measures: list[dict[str, Cell]]
-    if picks(rows[0]):
-        chart = Dots(
-            ["Both orders", "Per order"], [(0.25, "Chance in both orders"), (0.5, "Chance per order")]
-        )
-        measures = [{"Both orders": figure(r.both_orders), "Per order": figure(r.per_order)} for r in rows]
-    elif KINDS[condition.protocol] is PointJudgment:
-        chart = Dots(["Original rated higher"], [(0.5, "Chance, at most")])
-        measures = [{"Original rated higher": figure(r.pointwise), "Ties (wrong)": r.ties} for r in rows]
-    else:
-        chart = Dots(["Located"])
-        measures = [{"Located": figure(row.located)} for row in rows]
-    cells = [
+    protocol = PROTOCOLS[condition.protocol]
+    columns = (protocol.headline, *protocol.columns)
+    drawn = [protocol.headline, *(column for column in protocol.columns if column.chance)]
+    chart = Dots([column.heading for column in drawn], [column.chance for column in drawn if column.chance])
+    cells: list[dict[str, Cell]] = [
         {"Judge": name_of(row, in_group=True), "Rank": _rank(row) if len(rows) > 1 else None}
-        | measured
+        | {column.heading: figure(getattr(row, column.field, None), column.unit) for column in columns}
         | {"Items": row.items, "Papers": row.papers}
-        for row, measured in zip(rows, measures, strict=True)
+        for row in rows
     ]
     methods = sorted({e.method for row in rows for e in (row.headline, row.per_order) if e})
     notes = [f"Intervals are 95%, clustered by paper ({' or '.join(methods)})."] if methods else []
@@ -71,6 +70,8 @@ def group_table(condition: Condition, rows: Sequence[Row], name: str) -> Table |
             f"Ranks rest on the {counted(rank.items, 'item')} that every ranked row judged; a rank's range "
             "holds each place that the paired differences allow."
         )
+    if len(rows) > 1 and any(row.items and not row.rank for row in rows):
+        notes.append("A judge has no rank if it shares too few items with the others.")
     notes += [
         f"{capitalised(label)}: {meaning}."
         for flag, (label, meaning) in FLAGS.items()
@@ -84,7 +85,7 @@ def _rank(row: Row) -> Number | None:
     return Number(row.rank.value, "count", row.rank.low, row.rank.high) if row.rank else None
 
 
-def _gaps(board: Leaderboard, rows: Sequence[Row]) -> Table | None:
+def gaps_table(board: Leaderboard, rows: Sequence[Row]) -> Table | None:
     ranked = [row for row in rows if row.rank]
     gaps = {(gap.first, gap.second): gap.difference for gap in board.differences}
     leads = {upper.name: gaps.get((upper.name, lower.name)) for upper, lower in pairwise(ranked)}
@@ -113,7 +114,7 @@ def _rivals(row: Row, ranked: Sequence[Row]) -> str:
     return "rows " + ", ".join(str(a) if a == b else f"{a} to {b}" for a, b in zip(starts, ends, strict=True))
 
 
-def _unanswered(rows: Sequence[Row]) -> Table | None:
+def unanswered_table(rows: Sequence[Row]) -> Table | None:
     cells = []
     for row in rows:
         counts = {"Declined twice": row.declined_both, "Declined once": row.declined_one}
@@ -138,19 +139,19 @@ def _unanswered(rows: Sequence[Row]) -> Table | None:
     )
 
 
-def _twins(rows: Sequence[Row]) -> Table | None:
+def twins_table(rows: Sequence[Row]) -> Table | None:
     with_twins = [row for row in rows if row.twins]
     return table(
         "twins",
         "Twins: right in both contexts",
         [{"Judge": name_of(r), "Twin accuracy": figure(r.twins), "Pairs": r.twin_pairs} for r in with_twins],
         "A twin has a second context, under which the other design is the sounder. A judge that ignores the "
-        "context scores zero. Twins count in no other accuracy on this page.",
+        "context scores zero. Twins count in no other accuracy.",
         Dots(["Twin accuracy"], [(0.0625, "Chance, when picking")]),
     )
 
 
-def _on_valid(rows: Sequence[Row]) -> Table | None:
+def on_valid_table(rows: Sequence[Row]) -> Table | None:
     labelled = [(row, row.on_valid) for row in rows if row.on_valid]
     sources = {"person": "are by people", "model": "are by a model", "unstated": "do not say who made them"}
     notes = [
@@ -177,3 +178,62 @@ def _on_valid(rows: Sequence[Row]) -> Table | None:
         " ".join(notes),
         Dots(["All items", "Valid items"]),
     )
+
+
+def effects_table(board: Leaderboard, varied: str) -> Table | None:
+    def count(value: float) -> Number:
+        return Number(value, "count" if value.is_integer() else "number")
+
+    return table(
+        f"{varied}-effects",
+        VARIED[varied],
+        [
+            {
+                "Judge": effect.name,
+                "Change, points": figure(effect.difference, "points"),
+                "Errors before": count(effect.errors),
+                "Recovered": count(effect.recovered),
+                "Introduced": count(effect.introduced),
+                "Items": effect.items,
+            }
+            for effect in board.effects
+            if effect.varied == varied
+        ],
+        "Paired within each judge, on the items judged both ways. Recovered items were wrong and became "
+        "right; introduced errors went the other way.",
+        Dots(["Change, points"], [(0, "No change")]),
+    )
+
+
+def reviews_table(rows: Sequence[Row]) -> Table | None:
+    stages = [
+        (Name(row.name + suffix, name_of(row).flags), stage)
+        for row in rows
+        if row.locate
+        for suffix, stage in (("", row.locate), (", before the challenge", row.locate.before_challenge))
+        if stage
+    ]
+    return table(
+        "locate",
+        "Reviewing one design at a time",
+        [
+            {
+                "Judge": name,
+                "Flaw first": _rate(stage.flaw_first),
+                "Flaw in first three": _rate(stage.flaw_in_first_three),
+                "Tampered blocked": _rate(stage.tampered_blocked),
+                "Original blocked": _rate(stage.original_blocked),
+                "Gap, points": figure(stage.blocked_gap, "points"),
+                "Tokens a review": figure(stage.mean_tokens, "count"),
+                "Findings a review": figure(stage.mean_findings, "number"),
+            }
+            for name, stage in stages
+        ],
+        "Whether a finding is the planted flaw is model-labelled. An original may have faults of its own, "
+        "so blocking one is not always a mistake. The gap is tampered blocked less original blocked.",
+        Dots(["Tampered blocked", "Original blocked"]),
+    )
+
+
+def _rate(rate: Rate | None) -> Number | None:
+    return figure(Counted(rate, rate.total)) if rate else None
