@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from tamperlab import build_items, load_items, release_items, write_report
 from tamperlab.building.crew import Recipe
 from tamperlab.building.folder import BuildFolder
+from tamperlab.building.funnel import count_funnel
 from tamperlab.cli import app
 from tamperlab.errors import InputError
 from tamperlab.items.gated import EDITED, GATED
@@ -113,7 +114,7 @@ def test_added_rows_and_fields_stay_and_a_broken_file_stops_the_build_untouched(
 def test_a_journal_whose_items_never_reached_the_file_is_no_removal(build):
     build()
     rewrite(lambda rows: [])
-    write_json("out/funnel.json", {"format": 1, "admitted": 0})
+    write_json("out/funnel.json", count_funnel([]))
     assert len(build().items) == 1
 
 

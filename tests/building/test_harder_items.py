@@ -2,7 +2,9 @@ from collections import Counter
 
 import pytest
 
+from tamperlab.building.crew import Recipe
 from tamperlab.building.flaw import briefs
+from tamperlab.building.forecast import clean_pass
 from tamperlab.items.edits import apply_edits
 from tamperlab.models.request import Reply
 from tamperlab.models.transports.base import Failure
@@ -131,3 +133,18 @@ def test_a_member_that_is_wrong_once_is_fooled_though_it_declines_the_other_orde
 def test_a_twin_with_a_contrived_claim_leaves_its_sibling(build):
     built = build({"gate:twin": s.objecting(contrived="yes")}, flaws=0, twins=True)
     assert ([item.id for item in built.items], built.discards) == (["study-1t"], [("twin", "twin")])
+
+
+@pytest.mark.parametrize("right", [True, False])
+def test_a_member_whose_prompt_was_cut_neither_solves_nor_is_fooled(build, right):
+    def cut(request):
+        return Reply(status="complete", text=s.panel_reply(request, right=right), prompt_cut="2 of 8 tokens")
+
+    (item,) = build({"build:panel": cut}, panel=True, harden=1).items
+    assert (item.provenance["solved_by"], item.provenance["fooled"]) == ([], [])
+
+
+def test_the_forecast_names_the_calls_of_a_clean_pass(build):
+    built = build(per_paper=1, panel=True)
+    recipe = Recipe(writer="m", checkers=("m",), panel=("m",), per_paper=1)
+    assert Counter(["build:choose", *(purpose for _, purpose, _ in clean_pass(recipe))]) == built.calls

@@ -39,7 +39,12 @@ def test_without_arguments_a_small_model_runs_by_forced_choice_and_is_called_too
         monkeypatch.setattr(command, "DEMO_JUDGES", (model, *command.DEMO_JUDGES[1:]))
         result = run("eval")
     assert len(script.requests) == 24
-    for text in (f"{model} [f]", "baseline:random", "too small to judge", "tamperlab eval starter -m"):
+    for text in (
+        "Forced choice: verdicts",
+        "baseline:random",
+        "too small to judge",
+        "tamperlab eval starter -m",
+    ):
         assert text in result.stdout
 
 
@@ -75,7 +80,7 @@ def test_a_crowded_leaderboard_fits_80_columns_and_names_stay_text():
     assert max(map(len, text.splitlines())) <= 80
     assert "…" not in text
     assert "\x1b" not in text
-    for shown in ("[red]x", "Declines", "Twins", "Recovered", "[m] mixed", "[i] incomplete", "1 unreadable"):
+    for shown in ("[red]x", "Declines", "Twins", "Recovered", "Mixed: the", "Incomplete: some", "Unreadable"):
         assert shown in " ".join(text.split())
 
 

@@ -9,7 +9,7 @@ from tamperlab.cli import app
 from tamperlab.commands.release import release_items
 from tamperlab.errors import InputError
 from tamperlab.items.loading import load_items
-from tamperlab.items.summary import is_easy
+from tamperlab.items.provenance import is_easy
 from tamperlab.release.splitting import FIELDS
 from tamperlab.tables import read_rows, write_json, write_text
 from tests.support.item_sets import fair_items, saved, twin

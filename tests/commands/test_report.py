@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from tamperlab.building.funnel import count_funnel
 from tamperlab.cli import app
 from tamperlab.commands.audit import audit_items
 from tamperlab.commands.evaluate import evaluate
@@ -20,12 +21,9 @@ from tamperlab.tables import read_rows, write_json
 from tests.support.simulated_runs import item, pair, simulated_items, simulated_judge, write_run
 
 ITEMS = simulated_items(24, 12, words=16)
-FUNNEL = {
-    "format": 1,
-    "admitted": 6,
-    "stages": [{"stage": "G2", "entered": 10, "passed": 6, "repaired": 1, "discarded": 2, "waiting": 2}],
-    "usage": {"calls": 40, "input_tokens": None, "output_tokens": None, "cost": None},
-}
+STAGE = {"stage": "G2", "entered": 10, "passed": 6, "repaired": 1, "solved": 0, "discarded": 2, "waiting": 2}
+USAGE = {"calls": 40, "input_tokens": None, "output_tokens": None, "cost": None}
+FUNNEL = count_funnel([]).model_dump() | {"admitted": 6, "stages": [STAGE | {"usage": USAGE}], "usage": USAGE}
 
 
 @pytest.fixture
@@ -193,7 +191,7 @@ def test_a_second_export_removes_its_stale_files_and_keeps_the_users(tmp_path, r
         (["--build", "run"], "has no funnel.json"),
         (["--build", "newer"], "format version 2"),
         (["--audit", "mine.html"], "not valid JSON"),
-        (["--audit", "run/run.json"], "`items`: Field required"),
+        (["--audit", "run/run.json"], "`items` is missing"),
         (["missing"], "missing: no such file"),
     ],
 )

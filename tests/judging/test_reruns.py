@@ -104,9 +104,10 @@ def test_a_cut_prompt_flags_the_row_everywhere_until_it_is_asked_again(monkeypat
 
     items = saved(make_items(2))
     with scripted(cutting) as model:
-        assert evaluate(items, models=model, out="run").judges[0].flags == ["prompt_cut"]
+        (row,) = evaluate(items, models=model, out="run").judges
+    assert (row.flags, row.statuses) == (["prompt_cut"], {"answered": 3, "too_long": 1})
     caplog.clear()
-    assert "[c] prompt cut" in CliRunner().invoke(app, ["score", "run"]).stdout
+    assert "(prompt cut)" in CliRunner().invoke(app, ["score", "run"]).stdout
     assert "2,050 of 8,000" in caplog.text
     CliRunner().invoke(app, ["report", "run", "--out", "r.html"], catch_exceptions=False)
     assert "Prompt cut: the server" in Path("r.html").read_text(encoding="utf-8")

@@ -5,6 +5,10 @@ import pytest
 from tamperlab.commands.evaluate import evaluate
 from tamperlab.errors import InputError
 from tamperlab.items.categories import CATEGORIES
+from tamperlab.models.request import Message
+from tamperlab.protocols.pairwise import Pairwise
+from tamperlab.protocols.protocol import Trial
+from tamperlab.protocols.records import ORDERS
 from tests.support.judges import Recording, make_items, saved, twin_of
 from tests.support.scripted import scripted
 
@@ -29,9 +33,8 @@ def test_the_plain_prompt_gives_nothing_away():
 
 def test_the_plain_function_gives_the_request_that_eval_sends():
     sent = requests_of()
-    assert sent == [
-        pairwise_request(ITEM, order, sent[0].model) for order in ("original_first", "tampered_first")
-    ]
+    trials = [Trial(ITEM, order, sent[0].model) for order in ORDERS]
+    assert sent == [trial.request(Message("user", Pairwise().prompt(trial))) for trial in trials]
     assert sent[0].label == "i0 original_first"
 
 

@@ -66,7 +66,8 @@ def test_acceptance_lapses_when_its_passage_changes(accept, gate):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("{", "line 1"), ('{"name": "x"}', "not a file of"), ('{"format": 9}', "version 9")]
+    ("text", "cause"),
+    [("{", "line 1"), ('{"name": "x"}', "`accepted` is missing"), ('{"format": 9}', "version 9")],
 )
 def test_another_file_is_refused_and_left_alone(gate, text, cause):
     Path("accepted.json").write_text(text, encoding="utf-8")

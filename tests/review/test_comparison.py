@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tamperlab.commands.compare import compare_designs
+from tamperlab.items.edits import sentence_diff
 from tamperlab.models.request import Reply
-from tamperlab.protocols.contrast import contrast_prompt, sentence_diff
+from tamperlab.protocols.contrast import contrast_prompt
 from tests.support.reviewers import FIXED, PLAN, prefers, prompt
 from tests.support.scripted import scripted
 

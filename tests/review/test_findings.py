@@ -5,7 +5,9 @@ import pytest
 
 from tamperlab.commands.review import review_designs
 from tamperlab.models.request import Reply, TooLong
+from tamperlab.models.spending import Spending
 from tamperlab.models.transports.base import Failure
+from tamperlab.review.findings import Review, Reviews
 from tests.support.reviewers import PLAN, QUOTE, prompt, reviewer, ruling, suspicion
 from tests.support.scripted import scripted
 
@@ -171,3 +173,12 @@ def test_waiting_for_reply_files_exits_with_75(run):
     result = run("review", "plan.md", "-m", "files:any", "--requests", "wait")
     assert result.exit_code == 75 and "Not reviewed" in result.stdout
     assert Path("wait/files/any/requests.jsonl").exists()
+
+
+@pytest.mark.parametrize(
+    ("status", "fail_on", "outcome"),
+    [("skipped", None, "passed"), ("skipped", "minor", "unfinished"), ("declined", None, "unfinished")],
+)
+def test_a_program_gets_the_pass_rule_of_the_command(status, fail_on, outcome):
+    result = Reviews(reviews=[Review(file="plan.md", model="m", status=status)], spending=Spending())
+    assert result.outcome(fail_on) == outcome

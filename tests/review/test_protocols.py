@@ -63,7 +63,9 @@ def test_locate_scores_the_same_calls_before_and_after_the_challenge(run):
         "the grader's tokens are not the judge's"
     )
     assert json.loads(run("score", "run", "--json").stdout)["judges"][0]["locate"] == after
-    assert re.search(r"before the challenge +0/3 +3/3 +3/3 +3/3", run("score", "run").stdout)
+    assert re.search(
+        r"before the challenge\s+Flaw first: 0.0%.*\s+Flaw in first three: 100.0%", run("score", "run").stdout
+    )
 
 
 @pytest.mark.parametrize("protocol", ["locate", "locate-plain"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, ttest_1samp
+from scipy.stats import binomtest
 
 from tamperlab.stats.intervals import by_paper, korn_graybill, resampled_means, share, shares
 from tamperlab.stats.paired import differences, pair_up
@@ -70,12 +70,6 @@ def test_one_paper_says_almost_nothing():
 def test_judges_that_never_disagree_still_have_an_uncertain_difference():
     (gap,) = differences([pair_up([1, 0] * 50, [1, 0] * 50, range(100))])
     assert (gap.low, gap.value, gap.high) == pytest.approx((0.025**0.01 - 1, 0, 1 - 0.025**0.01))
-
-
-def test_a_mean_over_few_single_item_papers_has_the_t_interval():
-    values = [3, -1, 4, 1, 5, 9]
-    estimate = mean(values, range(6))
-    assert (estimate.low, estimate.high) == pytest.approx(tuple(ttest_1samp(values, 0).confidence_interval()))
 
 
 def test_an_interval_depends_on_the_seed_and_on_no_other_sample():

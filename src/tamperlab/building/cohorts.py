@@ -24,12 +24,11 @@ async def build_in_cohorts(
     largest: int | None,
 ) -> list[Journal]:
     """A cohort is the fewest papers that could reach the target. It is finished before the next starts."""
-    most_items = recipe.per_paper * (recipe.flaws + 2 * recipe.twins)
     journals: list[Journal] = []
     while len(journals) < len(papers):
         size = largest or len(papers)
         if target is not None:
-            size = min(size, math.ceil((target - sum(len(j.items) for j in journals)) / most_items))
+            size = min(size, math.ceil((target - sum(len(j.items) for j in journals)) / recipe.most_items))
         if size <= 0:
             break
         results = await fan_out(papers[len(journals) :][:size], build, width=PAPERS_AT_ONCE)

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from tamperlab.items.gated import as_edited, is_edited, seal, some_ids
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_set
+from tamperlab.items.provenance import provenance_of
 from tamperlab.tables import read_text
 
 
@@ -58,6 +59,7 @@ def corrected(
         # An untouched item that is no longer built has turned out a duplicate.
         if row.id not in ids and not (row.id in written and seal(row) == seal(written[row.id])):
             found.added.append(row.id)
-            copied = (row.provenance or {}).get("gates") and (row.provenance or {}).get("seal") != seal(row)
+            made = provenance_of(row)
+            copied = made.gates and made.seal != seal(row)
             items.append(as_edited(row) if copied else row)
     return items, found

@@ -28,6 +28,11 @@ class Recipe(BaseModel):
     seed: int = 0
 
     @property
+    def most_items(self) -> int:
+        """What one paper gives if nothing is discarded or hardened."""
+        return self.per_paper * (self.flaws + 2 * self.twins)
+
+    @property
     def models(self) -> Sequence[str]:
         return list(dict.fromkeys([self.writer, *self.checkers, *self.panel]))
 

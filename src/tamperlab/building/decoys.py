@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from tamperlab.building.admission import material_of
 from tamperlab.building.checks import MOST_CHANGED, SourcePaper, edit_talk, pair_problems
-from tamperlab.building.gates import G4, G5, NEUTRAL
+from tamperlab.building.gates import DECOYS
 from tamperlab.building.journal import Workshop
 from tamperlab.building.proposal import Replacement, as_edits
 from tamperlab.building.repair import gated, objections
@@ -54,7 +54,7 @@ async def add_decoys(item: Item, source: SourcePaper, shop: Workshop) -> Item:
             return material_of(_with_decoys(item, draft, seed)) | {"decoys": "\n".join(listed)}
 
         passed = await gated(
-            await write(), crew, step, check=check, gates=[NEUTRAL, G4, G5], material=material, repair=write
+            await write(), crew, step, check=check, gates=DECOYS.gates, material=material, repair=write
         )
     return _with_decoys(item, passed, seed)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import FilterMark, Provenance, with_provenance
 from tamperlab.judging.runner import judge_items
 from tamperlab.models.request import Asker
 from tamperlab.protocols.pairwise import Pairwise
@@ -41,13 +42,13 @@ def solvers(rows: Sequence[Outcomes]) -> dict[str, list[str]]:
 def marked(item: Item, solved: Mapping[str, list[str]], panel: Sequence[str], needed: int) -> Item:
     if item.id not in solved:
         return item
-    mark = {
-        "panel": list(panel),
-        "rule": "all" if needed == len(panel) else f"{needed} of {len(panel)}",
-        "solved_by": solved[item.id],
-        "easy": len(solved[item.id]) >= needed,
-    }
-    return item.model_copy(update={"provenance": (item.provenance or {}) | {"filter": mark}})
+    mark = FilterMark(
+        panel=list(panel),
+        rule="all" if needed == len(panel) else f"{needed} of {len(panel)}",
+        solved_by=solved[item.id],
+        easy=len(solved[item.id]) >= needed,
+    )
+    return with_provenance(item, Provenance(filter=mark))
 
 
 def unmarked(item: Item) -> Item:

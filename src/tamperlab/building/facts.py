@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tamperlab.building.checks import SourcePaper, repeated
-from tamperlab.building.gates import G1A
+from tamperlab.building.gates import FACTS
 from tamperlab.building.journal import Discarded, Try, Workshop
 from tamperlab.building.repair import gated, objections
 from tamperlab.building.voting import GateResult
@@ -87,7 +87,7 @@ async def extract_facts(experiment: Experiment, source: SourcePaper, shop: Works
             crew,
             step,
             check=lambda draft: _problems(draft, source),
-            gates=[G1A],
+            gates=FACTS.gates,
             material=lambda draft: {"paper": paper, "facts": draft.listing(quotes=True)},
             repair=repair,
         )

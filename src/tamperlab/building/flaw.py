@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from tamperlab.audit.cues import echoed
 from tamperlab.building.checks import SourcePaper, pair_problems
 from tamperlab.building.facts import FactSet
-from tamperlab.building.gates import ADMISSION_GATES, G5
+from tamperlab.building.gates import FLAW, G5
 from tamperlab.building.journal import Discarded, Workshop
 from tamperlab.building.proposal import Proposal, Replacement, as_edits
 from tamperlab.building.repair import CODE_CHECKS, gated, objections
@@ -129,7 +129,7 @@ async def plant_flaw(original: Original, brief: Brief, shop: Workshop) -> Item:
             crew,
             step,
             check=lambda draft: _plan_problems(draft.plan, original) or _edit_problems(draft, original),
-            gates=ADMISSION_GATES,
+            gates=FLAW.gates,
             material=lambda draft: {
                 "paper": original.source.paper.text,
                 "context": original.text.context,

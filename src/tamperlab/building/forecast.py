@@ -1,10 +1,14 @@
 """A dry run's stand-ins for the calls whose wording depends on replies that have not been bought."""
 
 from collections.abc import Iterator
+from itertools import cycle, islice
 
 from tamperlab.building.crew import Recipe
+from tamperlab.building.gates import DECOYS, FACTS, FLAW, PROPOSAL, SECOND_CONTEXT, Work
+from tamperlab.building.hardening import PANEL_PURPOSE
 from tamperlab.models.fanout import fan_out
 from tamperlab.models.request import Asker, Message, Request
+from tamperlab.protocols.records import ORDERS
 
 # About the length of a prompt beside the paper: two proposals, or a proposal and its facts.
 TASK = "word " * 3000
@@ -23,26 +27,23 @@ async def forecast(client: Asker, paper: str, recipe: Recipe) -> None:
         task = Message("user", f"{hash(paper)} {TASK}")
         return Request(model=model, messages=(*lead, task), purpose=purpose, sample=number)
 
-    calls = [call for _ in range(recipe.per_paper) for call in _one_experiment(recipe)]
-    await fan_out(enumerate(calls), lambda numbered: client.ask(stand_in(numbered[0], *numbered[1])))
+    await fan_out(
+        enumerate(clean_pass(recipe)), lambda numbered: client.ask(stand_in(numbered[0], *numbered[1]))
+    )
 
 
-def _one_experiment(recipe: Recipe) -> Iterator[tuple[str, str, bool]]:
-    def written(*steps: str) -> list[tuple[str, str, bool]]:
-        return [(recipe.writer, f"build:{step}", step == "facts") for step in steps]
+def clean_pass(recipe: Recipe) -> list[tuple[str, str, bool]]:
+    """A paper's calls after the first, if nothing fails: the model, the purpose, and if it sees the paper."""
+    item = [FLAW, DECOYS] if recipe.decoys else [FLAW]
+    items = recipe.flaws + recipe.twins
+    stages = [FACTS, PROPOSAL, *item * items, *[SECOND_CONTEXT] * recipe.twins]
+    panel = [(model, PANEL_PURPOSE, False) for model in recipe.panel for _ in ORDERS]
+    return ([call for work in stages for call in _calls(work, recipe)] + panel * items) * recipe.per_paper
 
-    def voted(seats: int, *gates: str) -> list[tuple[str, str, bool]]:
-        checkers = [recipe.checkers[n % len(recipe.checkers)] for n in range(seats // 2 + 1)]
-        return [(c, f"gate:{g}", g in ("facts", "faithful", "departs")) for g in gates for c in checkers]
 
-    yield from written("facts", "proposal") + voted(recipe.votes, "facts", "faithful", "contained")
-    seats = recipe.admission_votes
-    for _ in range(recipe.flaws + recipe.twins):
-        yield from written("plan", "edit") + voted(
-            seats, "departs", "distinct", "unaided", "visible", "clean"
-        )
-        if recipe.decoys:
-            yield from written("decoys") + voted(seats, "neutral", "unaided", "visible", "clean")
-        yield from [(model, "build:panel", False) for model in recipe.panel] * 2
-    if recipe.twins:
-        yield from written("twin") + voted(seats, "twin", "unaided", "visible")
+def _calls(work: Work, recipe: Recipe) -> Iterator[tuple[str, str, bool]]:
+    yield from ((recipe.writer, f"build:{step}", work.writer_sees_paper) for step in work.writes)
+    for gate in work.gates:
+        for checker in islice(cycle(recipe.checkers), gate.seats(recipe) // 2 + 1):
+            for template in ["unaided"] * gate.unaided_first + [gate.template]:
+                yield checker, f"gate:{template}", "paper" in gate.sees

@@ -7,7 +7,9 @@ from typing import get_args
 from pydantic import BaseModel
 
 from tamperlab.building.corrections import Corrections
-from tamperlab.building.journal import Journal, Stage, Step, Used
+from tamperlab.building.journal import Journal, Stage, Step
+from tamperlab.items.provenance import provenance_of
+from tamperlab.models.meter import Used
 from tamperlab.views.tables import Dots, Table, figure, table, written
 from tamperlab.views.words import capitalised
 
@@ -63,7 +65,7 @@ def count_funnel(journals: Sequence[Journal]) -> Funnel:
         stages=[_stage(stage, entered) for stage, entered in by_stage.items() if entered],
         gates=_gates([step for entered in by_stage.values() for step in entered]),
         categories=dict(Counter(item.category or "" for item in items).most_common()),
-        variants=dict(Counter((item.provenance or {})["variant"] for item in items).most_common()),
+        variants=dict(Counter(provenance_of(item).variant or "" for item in items).most_common()),
         lengths=dict(Counter("longer" if g > 0 else "shorter" if g < 0 else "same" for g in growth)),
         usage=usage,
         per_item={name: None if used is None or not items else used / len(items) for name, used in usage},

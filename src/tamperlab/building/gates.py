@@ -1,4 +1,6 @@
-"""Every gate: what its checker may see, and the answers that pass."""
+"""Every gate, with what its checker may see and the answers that pass, and the gates of each stage."""
+
+from typing import NamedTuple
 
 from tamperlab.building.voting import Gate
 
@@ -66,3 +68,18 @@ TWIN = Gate(
 
 PAIR_GATES = (G3, G4, G5)
 ADMISSION_GATES = (G2, *PAIR_GATES)
+
+
+class Work(NamedTuple):
+    """One stage: the writer's prompts, and the gates that its draft must pass. The forecast reads these."""
+
+    writes: tuple[str, ...]
+    gates: tuple[Gate, ...]
+    writer_sees_paper: bool = False
+
+
+FACTS = Work(("facts",), (G1A,), writer_sees_paper=True)
+PROPOSAL = Work(("proposal",), (G1B, SELF_CONTAINED))
+FLAW = Work(("plan", "edit"), ADMISSION_GATES)
+DECOYS = Work(("decoys",), (NEUTRAL, G4, G5))
+SECOND_CONTEXT = Work(("twin",), (TWIN, G4))

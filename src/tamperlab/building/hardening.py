@@ -1,6 +1,6 @@
 """Trying an item on a panel, and gating a survivor once more."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 
 from tamperlab.building.admission import material_of, run_gates
 from tamperlab.building.checks import SourcePaper
@@ -8,6 +8,7 @@ from tamperlab.building.gates import ADMISSION_GATES
 from tamperlab.building.journal import Discarded, Try, Workshop
 from tamperlab.building.repair import discard
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import Provenance
 from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Pending
 from tamperlab.protocols.asking import ask_in_both_orders
@@ -16,17 +17,23 @@ from tamperlab.protocols.pairwise import PairJudgment, Pairwise
 PANEL_PURPOSE = "build:panel"
 
 
-@dataclass(frozen=True)
-class PanelResult:
-    """A member that gave no verdict has neither solved the item nor been fooled by it."""
+async def try_on_panel(item: Item, notes: Provenance, source: SourcePaper, shop: Workshop) -> str | None:
+    """Writes the panel's result into `notes`. Returns what to learn from, if the panel solved the item."""
+    notes.panel, notes.solved_by, notes.fooled = list(shop.recipe.panel), [], []
+    with suppress(Discarded):
+        notes.solved_by, notes.fooled, reasons = await _ask_panel(item, shop)
+        if not notes.fooled:
+            return "\n".join([f"Flaw: {item.flaw}", *[f"A reader: {why}" for why in reasons]])
+    if notes.fooled:
+        await _gate_survivor(item, source, shop)
+    return None
 
-    solved_by: list[str]
-    fooled: list[str]
-    reasons: list[str]
 
+async def _ask_panel(item: Item, shop: Workshop) -> tuple[list[str], list[str], list[str]]:
+    """Who solved the item, who was fooled, and the solvers' reasons. A member with no verdict is neither.
 
-async def ask_panel(item: Item, shop: Workshop) -> PanelResult:
-    """Raises `Discarded` if no member solved the item and none was fooled."""
+    Raises `Discarded` if that leaves nobody.
+    """
     panel = shop.recipe.panel
     with shop.step("panel", item.id) as (crew, step):
         said: dict[str, list[PairJudgment]] = {model: [] for model in panel}
@@ -42,10 +49,10 @@ async def ask_panel(item: Item, shop: Workshop) -> PanelResult:
             raise Discarded("reply", f"no verdict from the panel ({'; '.join(sorted(causes))})")
         if not fooled:
             step.outcome = "solved"
-    return PanelResult(solved_by, fooled, [without_thinking(said[m][0].response or "") for m in solved_by])
+    return solved_by, fooled, [without_thinking(said[model][0].response or "") for model in solved_by]
 
 
-async def gate_survivor(item: Item, source: SourcePaper, shop: Workshop) -> None:
+async def _gate_survivor(item: Item, source: SourcePaper, shop: Workshop) -> None:
     """An invalid item is the cheapest way to fool a panel, and retrying selects for the gates' mistakes.
 
     So the votes are fresh, the checkers are told nothing of the panel, and there is no repair.

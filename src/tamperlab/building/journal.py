@@ -1,6 +1,6 @@
 """The account of one paper's build: each step, how it ended, and what it used."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, get_args
 
@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from tamperlab.building.crew import Crew, Recipe
 from tamperlab.building.voting import GateResult
 from tamperlab.items.item import Item
-from tamperlab.models.meter import known_sum
-from tamperlab.models.request import Asker, Cause, Pending, Reply, Request
+from tamperlab.models.meter import Meter, Used
+from tamperlab.models.request import Asker, Cause, Pending
 from tamperlab.models.structured import Unusable
 
 Stage = Literal["read", "choose", "facts", "proposal", "flaw", "harden", "decoys", "twin", "panel", "regate"]
@@ -23,24 +23,6 @@ class Discarded(Exception):
         super().__init__(gate, reason)
         self.gate = gate
         self.reason = reason
-
-
-class Used(BaseModel):
-    """The replies behind a result, whenever they were bought. A total with an unknown part is None."""
-
-    calls: int = 0
-    characters_sent: int = 0
-    characters_received: int = 0
-    input_tokens: int | None = 0
-    output_tokens: int | None = 0
-    cost: float | None = 0.0
-
-    @classmethod
-    def total(cls, parts: Iterable["Used"]) -> "Used":
-        listed = list(parts)
-        return cls.model_validate(
-            {name: known_sum(getattr(part, name) for part in listed) for name in cls.model_fields}
-        )
 
 
 class Try(BaseModel):
@@ -80,26 +62,6 @@ class Journal(BaseModel):
             charged |= step.replies.keys()
 
 
-class _Meter:
-    """By request, since a gate whose material a repair left alone is asked again, but paid for once."""
-
-    def __init__(self, client: Asker, replies: dict[str, Used]) -> None:
-        self._client = client
-        self._replies = replies
-
-    async def ask(self, request: Request) -> Reply:
-        reply = await self._client.ask(request)
-        self._replies[request.key("")] = Used(
-            calls=1,
-            characters_sent=sum(len(message.text) for message in request.messages),
-            characters_received=len(reply.text),
-            input_tokens=reply.usage.input_tokens,
-            output_tokens=reply.usage.output_tokens,
-            cost=reply.usage.cost,
-        )
-        return reply
-
-
 class Workshop:
     """Hands each step of one paper its crew, and writes the step into the paper's journal."""
 
@@ -110,11 +72,11 @@ class Workshop:
 
     @contextmanager
     def step(self, stage: Stage, unit: str) -> Iterator[tuple[Crew, Step]]:
-        step = Step(unit=unit, stage=stage)
+        step, meter = Step(unit=unit, stage=stage), Meter(self._client)
         self.journal.steps.append(step)
         try:
             try:
-                yield Crew(_Meter(self._client, step.replies), self.recipe, unit), step
+                yield Crew(meter, self.recipe, unit), step
             except Unusable as unusable:
                 raise Discarded("reply", str(unusable)) from None
         except Discarded as discarded:
@@ -123,3 +85,5 @@ class Workshop:
         except Pending as pending:
             step.outcome, step.cause, step.reason = "waiting", pending.cause, str(pending)
             raise
+        finally:
+            step.replies = meter.by_request()

@@ -6,19 +6,19 @@ A unit that is discarded, or must wait, is written into the journal and holds up
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from tamperlab.building.checks import SourcePaper, same_flaw
 from tamperlab.building.decoys import add_decoys
 from tamperlab.building.facts import Experiment, choose_experiments, extract_facts
 from tamperlab.building.flaw import Brief, Original, briefs, plant_flaw
-from tamperlab.building.hardening import PanelResult, ask_panel, gate_survivor
+from tamperlab.building.hardening import try_on_panel
 from tamperlab.building.journal import DUPLICATE, Discarded, Journal, Workshop
 from tamperlab.building.proposal import write_proposal
 from tamperlab.building.provenance import stamped
 from tamperlab.building.twins import write_twin
 from tamperlab.errors import TamperlabError
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import Provenance
 from tamperlab.models.fanout import fan_out
 from tamperlab.models.request import Pending
 from tamperlab.papers.paper import Paper
@@ -62,32 +62,22 @@ async def _build_and_harden(original: Original, first: Brief, shop: Workshop) ->
 
 async def _build_item(original: Original, brief: Brief, shop: Workshop) -> str | None:
     """Admit one item, and its twin. Returns what to learn from, if the panel solved it."""
-    source, recipe, lesson = original.source, shop.recipe, None
+    source, lesson = original.source, None
     item = await plant_flaw(original, brief, shop)
-    if recipe.decoys:
+    notes = Provenance(variant="hardened" if brief.solved else "plain", decoys=0)
+    if shop.recipe.decoys:
         with suppress(Discarded):
             item = await add_decoys(item, source, shop)
-    decoys = recipe.decoys if item.id != brief.unit else 0
-    notes: dict[str, Any] = {
-        "variant": "hardened" if brief.solved else "decoy" if decoys else "plain",
-        "decoys": decoys,
-    }
-    if recipe.panel:
-        panel = PanelResult([], [], [])
-        with suppress(Discarded):
-            panel = await ask_panel(item, shop)
-        notes |= {"panel": list(recipe.panel), "solved_by": panel.solved_by, "fooled": panel.fooled}
-        if panel.fooled:
-            await gate_survivor(item, source, shop)
-        elif panel.solved_by:
-            lesson = "\n".join([f"Flaw: {item.flaw}", *[f"A reader: {why}" for why in panel.reasons]])
+            notes.variant, notes.decoys = "hardened" if brief.solved else "decoy", shop.recipe.decoys
+    if shop.recipe.panel:
+        lesson = await try_on_panel(item, notes, source, shop)
     lineage = {original.id, brief.unit, item.id}
-    shop.journal.items.append(stamped(item, source.paper, shop, lineage, **notes))
+    shop.journal.items.append(stamped(item, source.paper, shop, lineage, notes))
     if brief.twinnable:
         with suppress(Discarded, Pending):
             twin = await write_twin(item, source, shop)
-            notes = {"variant": "twin", "decoys": decoys, "papers_design": False}
-            shop.journal.items.append(stamped(twin, source.paper, shop, {*lineage, twin.id}, **notes))
+            notes = Provenance(variant="twin", decoys=notes.decoys, papers_design=False)
+            shop.journal.items.append(stamped(twin, source.paper, shop, {*lineage, twin.id}, notes))
     return lesson
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tamperlab.building.crew import Recipe
+from tamperlab.building.forecast import clean_pass
 from tamperlab.building.journal import Journal
 from tamperlab.models.spending import Spending
 
@@ -28,9 +29,9 @@ class Tracker:
         """`ended` grows as the build goes on."""
         self._ended = ended
         self._listener, self._papers, self._target = listener, papers, target
-        self._clean_items = recipe.per_paper * (recipe.flaws + 2 * recipe.twins)
+        self._clean_items = recipe.most_items
         # The calls of a clean pass stand in until a paper has finished.
-        self._clean_calls = 1 + 8 * recipe.per_paper + 7 * self._clean_items
+        self._clean_calls = 1 + len(clean_pass(recipe))
 
     def __call__(self, spending: Spending) -> None:
         done = [journal for journal in self._ended if not journal.waiting_for]

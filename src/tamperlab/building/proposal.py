@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from tamperlab.building.checks import SourcePaper
 from tamperlab.building.facts import FactSet
-from tamperlab.building.gates import G1B, SELF_CONTAINED
+from tamperlab.building.gates import PROPOSAL
 from tamperlab.building.journal import Workshop
 from tamperlab.building.repair import gated, objections
 from tamperlab.building.voting import GateResult
@@ -54,7 +54,7 @@ async def write_proposal(facts: FactSet, source: SourcePaper, shop: Workshop, un
             crew,
             step,
             check=lambda draft: _problems(draft, source),
-            gates=[G1B, SELF_CONTAINED],
+            gates=PROPOSAL.gates,
             material=lambda draft: {
                 "paper": source.paper.text,
                 "facts": listing,

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from tamperlab.building.admission import material_of
 from tamperlab.building.checks import SourcePaper
-from tamperlab.building.gates import G4, TWIN
+from tamperlab.building.gates import SECOND_CONTEXT
 from tamperlab.building.journal import Discarded, Workshop
 from tamperlab.building.repair import gated, objections
 from tamperlab.building.voting import GateResult
@@ -50,7 +50,7 @@ async def write_twin(item: Item, source: SourcePaper, shop: Workshop) -> Item:
             crew,
             step,
             check=check,
-            gates=[TWIN, G4],
+            gates=SECOND_CONTEXT.gates,
             material=lambda twin: material_of(_twin_of(item, twin)),
             repair=write,
         )

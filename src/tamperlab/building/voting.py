@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
-from tamperlab.building.crew import Crew, messages
+from tamperlab.building.crew import Crew, Recipe, messages
 from tamperlab.items.edits import changed_sentences
 from tamperlab.models.fanout import all_of
 from tamperlab.models.request import Request
@@ -30,8 +30,10 @@ class Gate:
     passing: tuple[tuple[str, Literal["yes", "no", "tampered"]], ...]
     """Each question with the answer that lets a candidate through."""
     faithfulness: bool = False
-    """Faithfulness gates take `--votes`; the others take `--admission-votes`."""
     unaided_first: bool = False
+
+    def seats(self, recipe: Recipe) -> int:
+        return recipe.votes if self.faithfulness else recipe.admission_votes
 
 
 class Vote(BaseModel):
@@ -61,7 +63,7 @@ class Which(BaseModel, title="Which"):
 
 async def run_gate(gate: Gate, material: Material, crew: Crew, purpose: str, turn: int) -> GateResult:
     """Take votes until the majority is settled. A checker that gives no usable answer counts for no side."""
-    seats = crew.recipe.votes if gate.faithfulness else crew.recipe.admission_votes
+    seats = gate.seats(crew.recipe)
     majority, checkers = seats // 2 + 1, _seated(crew, seats, turn)
     votes: list[Vote] = []
     while True:

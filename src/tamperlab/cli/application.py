@@ -3,7 +3,6 @@
 from importlib import import_module
 
 import typer
-from typer.models import CommandInfo, TyperInfo
 
 from tamperlab.cli.exits import Commands
 
@@ -22,9 +21,10 @@ app = typer.Typer(
 )
 
 for _heading, _modules in _GROUPS.items():
-    for _module in _modules:
-        import_module(f"tamperlab.cli.{_module}").register(app)
-    _entries: list[CommandInfo | TyperInfo] = [*app.registered_commands, *app.registered_groups]
-    for _entry in _entries:
-        if not isinstance(_entry.rich_help_panel, str):
-            _entry.rich_help_panel = _heading
+    for _name in _modules:
+        _module = import_module(f"tamperlab.cli.{_name}")
+        if _name == "validate":
+            app.add_typer(_module.group, name=_name, rich_help_panel=_heading)
+        else:
+            _command = app.command({"evaluate": "eval"}.get(_name, _name), rich_help_panel=_heading)
+            _command(getattr(_module, f"{_name}_command"))

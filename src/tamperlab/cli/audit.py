@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 _LISTED = 5
 
 
-def register(app: typer.Typer) -> None:
-    app.command("audit")(audit_command)
-
-
 @calls_models
 def audit_command(
     items: Items,
@@ -57,6 +53,8 @@ def _print_cues(result: "AuditResult") -> None:
         say(f"Cues found: {', '.join(result.cues_found)}", style="bold red")
     elif result.enough_papers:
         say("No cue found. The intervals show how strong one could still be.", style="bold")
+    else:
+        say("Too few papers: a cue in every item could go unflagged. Read the intervals.", style="yellow")
     if "bag_of_words" in result.cues_found:
         for side, words in result.telling_words.items():
             if words:

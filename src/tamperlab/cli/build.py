@@ -16,12 +16,8 @@ Votes = Annotated[int, typer.Option(metavar="N", help="Votes on G1a, G1b and sel
 AdmissionVotes = Annotated[int, typer.Option(metavar="N", help="Votes on each of the other gates.")]
 
 
-def register(app: typer.Typer) -> None:
-    app.command("build")(build)
-
-
 @calls_models
-def build(
+def build_command(
     papers: Annotated[list[Path], typer.Argument(metavar="PAPER...", help="Papers, or folders of them.")],
     options: CallOptions,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The build's folder.")] = Path("runs/build"),

@@ -12,7 +12,7 @@ from tamperlab.models.options import CallOptions
 
 
 @calls_models
-def compare(
+def compare_command(
     first: Annotated[Path, typer.Argument(help="Markdown, text, LaTeX, PDF or docx; - for stdin.")],
     second: Annotated[Path, typer.Argument(help="The other design.")],
     options: CallOptions,
@@ -31,7 +31,3 @@ def compare(
     )
     show(result, "json" if as_json else printed)
     conclude(result.spending, answered=result.answered or result.verdict != "undecided")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(compare)

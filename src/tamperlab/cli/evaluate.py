@@ -21,16 +21,12 @@ Set ANTHROPIC_API_KEY and drop --dry-run to run it. docs/models.md names the
 other providers."""
 
 
-def register(app: typer.Typer) -> None:
-    app.command("eval")(evaluate)
-
-
 def _condition(flag: str, metavar: str, text: str) -> object:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Conditions")
 
 
 @calls_models
-def evaluate(
+def evaluate_command(
     items: Annotated[
         str | None, typer.Argument(metavar="[ITEMS]", help=f"The set: {ways_to_name_items()}.")
     ] = None,

@@ -15,12 +15,8 @@ if TYPE_CHECKING:
     from tamperlab.stats.intervals import Estimate
 
 
-def register(app: typer.Typer) -> None:
-    app.command("explain")(explain)
-
-
 @calls_models
-def explain(
+def explain_command(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     model: Annotated[list[str], typer.Option("--model", "-m", metavar="MODEL", help="The grader.")],
     options: CallOptions,

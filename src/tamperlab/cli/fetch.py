@@ -24,10 +24,6 @@ _HEADINGS = {
 _SHOWN = 10
 
 
-def register(app: typer.Typer) -> None:
-    app.command("fetch")(fetch_command)
-
-
 def fetch_command(
     sources: Annotated[
         list[str] | None,

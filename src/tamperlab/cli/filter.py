@@ -14,10 +14,6 @@ if TYPE_CHECKING:
     from tamperlab.commands.filter import FilterResult
 
 
-def register(app: typer.Typer) -> None:
-    app.command("filter")(filter_command)
-
-
 @calls_models
 def filter_command(
     items: Items,

@@ -15,12 +15,8 @@ if TYPE_CHECKING:
     from tamperlab.commands.gates import GateMeasurement
 
 
-def register(app: typer.Typer) -> None:
-    app.command("gates")(gates)
-
-
 @calls_models
-def gates(
+def gates_command(
     options: CallOptions,
     models: Models = None,
     split: Annotated[Literal["tune", "test"], typer.Option(help="Which half of the cases.")] = "test",

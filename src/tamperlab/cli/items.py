@@ -18,10 +18,6 @@ Items = Annotated[str, typer.Argument(metavar="ITEMS", help=f"The set: {ways_to_
 _CHANGES_SHOWN = 12
 
 
-def register(app: typer.Typer) -> None:
-    app.command("items")(items_command)
-
-
 def items_command(
     items: Items,
     more: Annotated[

@@ -39,7 +39,7 @@ def print_leaderboard(board: Leaderboard) -> None:
 
 
 def _narrowed(ranked: Table, headline: str) -> Table:
-    """To leave room for names, only the headline keeps its interval, and a rank is its range."""
+    """To leave room for names, only the headline keeps its interval, and the note counts the papers."""
 
     def narrowed(heading: str, cell: Cell) -> Cell:
         if not isinstance(cell, Number) or heading == headline:
@@ -50,4 +50,5 @@ def _narrowed(ranked: Table, headline: str) -> Table:
             else Number(cell.value, cell.unit)
         )
 
-    return replace(ranked, rows=[list(map(narrowed, ranked.columns, row)) for row in ranked.rows])
+    columns = [heading for heading in ranked.columns if heading != "Papers"]
+    return replace(ranked, columns=columns, rows=[list(map(narrowed, columns, row)) for row in ranked.rows])

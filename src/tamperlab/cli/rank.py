@@ -12,7 +12,7 @@ from tamperlab.models.options import CallOptions
 
 
 @calls_models
-def rank(
+def rank_command(
     designs: Annotated[
         list[Path], typer.Argument(metavar="DESIGN...", help="Two or more designs for the same question.")
     ],
@@ -33,7 +33,3 @@ def rank(
     )
     show(result, "json" if as_json else printed)
     conclude(result.spending, answered=result.compared == len(result.comparisons))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(rank)

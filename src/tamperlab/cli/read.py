@@ -8,10 +8,6 @@ import typer
 from tamperlab.cli.output import AsJson, plain, print_json, reporting_errors, say
 
 
-def register(app: typer.Typer) -> None:
-    app.command("read")(read_command)
-
-
 def read_command(
     paper: Annotated[
         str,

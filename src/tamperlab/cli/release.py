@@ -9,10 +9,6 @@ from tamperlab.cli.items import Items
 from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
 
 
-def register(app: typer.Typer) -> None:
-    app.command("release")(release_command)
-
-
 def release_command(
     items: Items,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, for public/ and private/.")],

@@ -9,11 +9,7 @@ from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
 from tamperlab.cli.score import SkipEasy
 
 
-def register(app: typer.Typer) -> None:
-    app.command("report")(report)
-
-
-def report(
+def report_command(
     sources: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[RUN]...", help="Run folders, or files of judgments with --items."),

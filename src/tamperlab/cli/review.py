@@ -28,7 +28,7 @@ class Format(StrEnum):
 
 
 @calls_models
-def review(
+def review_command(
     designs: Annotated[
         list[Path],
         typer.Argument(metavar="DESIGN...", help="Markdown, text, LaTeX, PDF or docx; - for stdin."),
@@ -78,11 +78,5 @@ def review(
         sys.stdout.buffer.write(plain(to_annotations(result)).encode())
     else:
         show(result, "json" if as_json else printed)
-    # A pilot is a finished job, but it must not pass a gate for the designs that it skipped.
-    finished = ("answered",) if fail_on else ("answered", "skipped")
-    answered = all(review.status in finished for review in result.reviews)
-    conclude(result.spending, answered=answered, crossed=fail_on is not None and result.reach(fail_on.value))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(review)
+    outcome = result.outcome(fail_on.value if fail_on else None)
+    conclude(result.spending, answered=outcome == "passed", crossed=outcome == "failed")

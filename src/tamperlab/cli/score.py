@@ -11,11 +11,7 @@ Resamples = Annotated[int, typer.Option(metavar="N", help="Resamples of the boot
 SkipEasy = Annotated[bool, typer.Option("--skip-easy", help="Leave out items that `filter` marked easy.")]
 
 
-def register(app: typer.Typer) -> None:
-    app.command("score")(score)
-
-
-def score(
+def score_command(
     sources: Annotated[
         list[Path], typer.Argument(metavar="RUN...", help="Run folders, or files of judgments with --items.")
     ],

@@ -27,15 +27,6 @@ class Labellers(StrEnum):
     model = "model"
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(
-        help="Have people check a sample, and estimate how much of a set is valid.", no_args_is_help=True
-    )
-    for command in (sample, serve, sheets, estimate):
-        group.command()(command)
-    app.add_typer(group, name="validate")
-
-
 def sample(
     items: Annotated[str, typer.Argument(help="A set of items, bundled or your own, or a run folder.")],
     out: Annotated[Path, typer.Option(help="A new folder for the sample and its labels.")],
@@ -233,3 +224,10 @@ def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence["Cell"]]
 def _unbroken(text: str) -> None:
     """A link, path or command, which must survive being copied."""
     console().print(plain(text), soft_wrap=True)
+
+
+group = typer.Typer(
+    help="Have people check a sample, and estimate how much of a set is valid.", no_args_is_help=True
+)
+for _command in (sample, serve, sheets, estimate):
+    group.command()(_command)

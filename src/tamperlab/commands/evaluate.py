@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from tamperlab.commands.score import score_run
 from tamperlab.errors import InputError
+from tamperlab.items.curation import easy_ids, without_easy
 from tamperlab.items.item import Item
 from tamperlab.items.loading import demo_items, load_items
 from tamperlab.judging.baselines import real_models
 from tamperlab.judging.filling import fill_run
-from tamperlab.judging.marks import without_easy
 from tamperlab.judging.plan import RunPlan, conditions_for
 from tamperlab.judging.run_writer import writing_run
 from tamperlab.judging.runs import is_run, load_run
@@ -95,7 +95,7 @@ def evaluate(
         raise InputError("The baselines judge in the pairwise protocol only. Add a model with -m.")
 
     everything = _select(items, _several(hard_from), missed_by) if models else demo_items()
-    everything = without_easy(everything) if skip_easy else everything
+    everything = without_easy(everything) if skip_easy and easy_ids(everything) else everything
     families = set(pilot(dict.fromkeys(map(_family, everything)), options.limit, seed))
     plan = RunPlan(
         items=[item for item in everything if _family(item) in families],

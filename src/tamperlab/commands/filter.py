@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from tamperlab.building.difficulty import ask_panel, marked, needed_to_solve, solvers, unmarked
 from tamperlab.errors import InputError
+from tamperlab.items.gated import as_edited, is_edited
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items, load_set
 from tamperlab.items.saving import holds, rehearse, write_items
@@ -99,9 +100,10 @@ def filter_items(
 
 def _check_out(out: Path, items: Sequence[Item]) -> None:
     """Before any money is spent. Writing to a file that exists must change nothing but its marks."""
+    edited = {item.id for item in items if is_edited(item)}
     if not out.exists():
         rehearse(out, items)
-    elif not holds(out, items, unmarked):
+    elif not holds(out, items, lambda item: unmarked(as_edited(item) if item.id in edited else item)):
         raise InputError(f"{out} exists and holds something other than these items. Choose another --out.")
     elif out.suffix != ".jsonl" and all(item == unmarked(item) for item in load_set(out).items):
         raise InputError(f"Marking {out} in place would lose its layout. Choose another --out.")

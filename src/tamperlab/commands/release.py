@@ -7,13 +7,13 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from tamperlab.errors import InputError
-from tamperlab.items.gated import with_edits_marked
+from tamperlab.items.curation import without_easy
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record, load_items
 from tamperlab.items.sources import About, about_set
 from tamperlab.release.folder import Release, read_manifest, write_release
 from tamperlab.release.licences import hub_licence
-from tamperlab.release.splitting import FIELDS, Side, canary_of, split_papers, without_easy
+from tamperlab.release.splitting import FIELDS, Side, canary_of, split_papers
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def release_items(
         raise InputError(f"--public-share is {public_share:g}. Give a share from 0 to 1, such as 0.2.")
     out = Path(out).expanduser()
     earlier = read_manifest(Path(previous).expanduser()) if previous is not None else None
-    loaded = sorted(with_edits_marked(load_items(items), items), key=lambda item: item.id)
+    loaded = sorted(load_items(items), key=lambda item: item.id)
     if about := about_set(items):
         _credit_papers(loaded, about)
     kept = without_easy(loaded) if drop_easy else loaded

@@ -14,7 +14,7 @@ from tamperlab.commands.score import score_run
 from tamperlab.errors import InputError
 from tamperlab.explain.grade_file import current_grades
 from tamperlab.explain.rationales import Grade
-from tamperlab.judging.marks import easy_ids
+from tamperlab.items.curation import easy_ids
 from tamperlab.judging.runs import Run, is_run
 from tamperlab.judging.sources import load_runs
 from tamperlab.protocols.records import Judgment

@@ -9,9 +9,8 @@ from pydantic import BaseModel
 from tamperlab.explain.rationales import MODES, Check, Citation, Grade, Mode, RationalePair, Reading
 from tamperlab.items.edits import changed_sentences
 from tamperlab.items.quotes import Quotable
-from tamperlab.models.regrading import ask_grader
 from tamperlab.models.request import Asker, Message, Request
-from tamperlab.models.structured import Unusable
+from tamperlab.models.structured import Unusable, ask_grader
 from tamperlab.prompting import render
 from tamperlab.protocols.pairwise import PairJudgment
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein, Opcodes
@@ -22,7 +22,14 @@ class Step(NamedTuple):
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> Iterator[Step]:
-    """Steps that cover both sequences, in order."""
+    """Steps that cover both sequences in order, shared and changed by turns."""
+    for changed, alike in groupby(_pieces(old, new), lambda step: step.changed):
+        run = list(alike)
+        first, last = run[0], run[-1]
+        yield Step(slice(first.old.start, last.old.stop), slice(first.new.start, last.new.stop), changed)
+
+
+def _pieces(old: Sequence[str], new: Sequence[str]) -> Iterator[Step]:
     if len(old) * len(new) <= EXACT**2:
         yield from _steps(Indel.opcodes(old, new))
     elif (edits := Levenshtein.distance(old, new, score_cutoff=_FEW_EDITS)) <= _FEW_EDITS:

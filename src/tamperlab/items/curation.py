@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from tamperlab.errors import InputError
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import is_easy, provenance_of
 
 
 class Moved(BaseModel):
@@ -55,3 +57,20 @@ def merge_sets(sets: Sequence[tuple[str, Sequence[Item]]]) -> Merged:
 def orphaned_twins(items: Sequence[Item], dropped: Collection[str]) -> list[str]:
     """A twin is scored only with its sibling, so it goes when that goes."""
     return [item.id for item in items if item.twin_of in dropped and item.id not in dropped]
+
+
+def easy_ids(items: Sequence[Item]) -> set[str]:
+    if not any(provenance_of(item).filter for item in items):
+        raise InputError(
+            "--skip-easy needs items that `tamperlab filter` has marked, and these are unmarked."
+        )
+    easy = {item.id for item in items if is_easy(item)}
+    if all(item.id in easy for item in items):
+        raise InputError("Every item is marked easy, so --skip-easy leaves none.")
+    return easy
+
+
+def without_easy(items: Sequence[Item]) -> list[Item]:
+    """Leave out what the filter marked. A twin and its sibling stay or go together."""
+    kept = {item.twin_of or item.id for item in items if not is_easy(item)}
+    return [item for item in items if (item.twin_of or item.id) in kept]

@@ -1,14 +1,16 @@
-"""Applying edits, and word-level differences between two texts."""
+"""Applying edits, and the differences between two texts."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tamperlab.items.alignment import align
 from tamperlab.items.item import Edit
 
 _WORD = re.compile(r"\S+\s*|\s+")
+# A lone line break ends nothing, so rewrapping a paragraph is no difference.
+_BREAK = re.compile(r"(?<=[.!?])\s+|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#|\\]|\d+[.)]))")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
@@ -43,15 +45,27 @@ def apply_edits(text: str, edits: Sequence[Edit]) -> str:
 
 def word_diff(before: str, after: str) -> list[Span]:
     """Shared and changed stretches, in order. A change of spacing alone is no change."""
-    old, new = _WORD.findall(before), _WORD.findall(after)
-    spans: list[Span] = []
-    steps = align([word.strip() for word in old], [word.strip() for word in new])
-    for changed, alike in groupby(steps, lambda step: step.changed):
-        run = list(alike)
-        first, last = run[0], run[-1]
-        texts = old[first.old.start : last.old.stop], new[first.new.start : last.new.stop]
-        spans.append(Span("".join(texts[0]), "".join(texts[1]), changed))
-    return spans
+    return _diff(_WORD.findall(before), _WORD.findall(after), str.strip)
+
+
+def sentence_diff(first: str, second: str) -> list[Span]:
+    """Shared and differing stretches, in whole sentences. Swapping the texts mirrors the result."""
+    if second < first:
+        return [Span(span.after, span.before, span.changed) for span in sentence_diff(second, first)]
+    spans = _diff(_sentences(first), _sentences(second), lambda sentence: " ".join(sentence.split()))
+    return [span._replace(changed=span.before.split() != span.after.split()) for span in spans]
+
+
+def _sentences(text: str) -> list[str]:
+    cuts = sorted({0, len(text), *(found.end() for found in _BREAK.finditer(text))})
+    return [text[start:end] for start, end in pairwise(cuts)]
+
+
+def _diff(old: Sequence[str], new: Sequence[str], key: Callable[[str], str]) -> list[Span]:
+    return [
+        Span("".join(old[step.old]), "".join(new[step.new]), step.changed)
+        for step in align(list(map(key, old)), list(map(key, new)))
+    ]
 
 
 def share_changed(original: str, tampered: str) -> float:
@@ -65,7 +79,10 @@ def share_changed(original: str, tampered: str) -> float:
 
 
 def changed_sentences(before: str, after: str) -> tuple[list[str], list[str]]:
-    """The sentences of each text that are not matched in the other."""
+    """For prompts: the sentences of each text that are not matched in the other.
+
+    Unlike in `sentence_diff`, a line break ends a sentence. Changing that would change the ledger's keys.
+    """
     old, new = ([s for s in map(str.strip, _SENTENCE_END.split(text)) if s] for text in (before, after))
     steps = [step for step in align(old, new) if step.changed]
     return (

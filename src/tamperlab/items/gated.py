@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from tamperlab.items.bundled import FOLDER, bundled_names
 from tamperlab.items.edits import share_changed
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import provenance_of
 from tamperlab.items.sources import item_files
 from tamperlab.items.summary import edits_hold
 from tamperlab.seeding import digest
@@ -36,7 +37,7 @@ def seal(item: Item) -> str:
 
 
 def is_edited(item: Item) -> bool:
-    return (item.provenance or {}).get("edited") is True
+    return bool(provenance_of(item).edited)
 
 
 def as_edited(item: Item) -> Item:
@@ -51,10 +52,11 @@ def as_edited(item: Item) -> Item:
 def with_edits_marked(items: Sequence[Item], source: str | Path) -> list[Item]:
     """The items of `source`, of which none that is known to have changed still claims to be gated."""
     known: dict[str, set[str]] = defaultdict(set)
-    if any(_claims_gates(item) and "seal" not in (item.provenance or {}) for item in items):
+    claiming = list(filter(_claims_gates, items))
+    if not all(provenance_of(item).seal for item in claiming):
         for built in _built_items(source):
             known[_making(built)].add(seal(built))
-    changed = {item.id for item in items if _claims_gates(item) and _changed(item, known)}
+    changed = {item.id for item in claiming if _changed(item, known)}
     if changed:
         log.warning(
             "Edited after the gates, and so no longer marked as gated: %s.", some_ids(sorted(changed))
@@ -68,24 +70,25 @@ def some_ids(ids: Iterable[str]) -> str:
 
 
 def _claims_gates(item: Item) -> bool:
-    return bool(_CLAIM.search(str((item.provenance or {}).get("origin"))))
+    return bool(_CLAIM.search(provenance_of(item).origin or ""))
 
 
 def _changed(item: Item, known: dict[str, set[str]]) -> bool:
-    provenance = item.provenance or {}
-    if "seal" in provenance:
-        return bool(provenance["seal"] != seal(item))
+    made = provenance_of(item)
+    if made.seal:
+        return made.seal != seal(item)
     if seals := known.get(_making(item)):
         return seal(item) not in seals
     # With no record to compare it with, only a change to the proposals shows.
-    share = provenance.get("share_changed")
-    moved = isinstance(share, float) and abs(share - share_changed(item.original, item.tampered)) > 1e-4
+    share = made.share_changed
+    moved = share is not None and abs(share - share_changed(item.original, item.tampered)) > 1e-4
     return moved or bool(item.edits and not edits_hold(item))
 
 
 def _making(item: Item) -> str:
     """Tells builds apart, which ids do not: two builds of one paper give the same ids."""
-    return digest(*((item.provenance or {}).get(name) for name in ("title", "usage", "models")))
+    made = provenance_of(item)
+    return digest(made.title, made.usage, made.models)
 
 
 def _built_items(source: str | Path) -> Iterator[Item]:

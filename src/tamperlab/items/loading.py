@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from tamperlab.errors import InputError
 from tamperlab.items.categories import CATEGORIES
 from tamperlab.items.columns import KNOWN_COLUMNS, checked_mapping, label_key, match_columns, side_names
+from tamperlab.items.gated import with_edits_marked
 from tamperlab.items.item import Item
 from tamperlab.items.sources import item_files
 from tamperlab.tables import Row, column_key, read_rows
@@ -37,10 +38,11 @@ def load_items(source: str | Path, mapping: Mapping[str, str] | None = None) -> 
     loaded = load_set(source, mapping)
     for warning in loaded.warnings:
         log.warning(warning)
-    return loaded.items
+    return with_edits_marked(loaded.items, source)
 
 
 def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> ItemSet:
+    """The items as the file has them, even where one was edited and still claims to be gated."""
     mapping = checked_mapping(mapping)
     items: list[Item] = []
     places: dict[str, str] = {}

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from tamperlab.items.edits import EditError, Span, apply_edits, share_changed, word_diff
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import is_easy
 
 
 class Example(BaseModel):
@@ -32,12 +33,6 @@ class Summary(BaseModel):
     stale_edits: list[str]
     """Items whose `edits` do not turn the original into the tampered proposal."""
     example: Example
-
-
-def is_easy(item: Item) -> bool:
-    """Whether the difficulty filter has marked the item."""
-    mark = (item.provenance or {}).get("filter")
-    return isinstance(mark, dict) and mark.get("easy") is True
 
 
 def summarise(items: Sequence[Item], shown: Item) -> Summary:

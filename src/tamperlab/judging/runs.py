@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from tamperlab.errors import InputError
+from tamperlab.items.gated import with_edits_marked
 from tamperlab.items.item import Item
 from tamperlab.judging.efforts import Reported, by_effort_in_force
 from tamperlab.protocols.own_prompt import OWN_PROMPT
@@ -132,4 +133,4 @@ def _read_items(path: Path, manifest: Manifest) -> list[Item]:
                 f"{row.where}: the text of item {item.id} is not the text that was judged. "
                 "Restore it, or run `eval` into a new folder."
             )
-    return items
+    return with_edits_marked(items, path)

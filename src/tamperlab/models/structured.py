@@ -1,6 +1,7 @@
 """Replies that must fit a schema: validated here, with one repair."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, TypeVar
 
@@ -12,6 +13,9 @@ from tamperlab.models.request import Asker, Message, Reply, Request, TooLong
 from tamperlab.models.schemas import wire_schema
 
 Form = TypeVar("Form", bound=BaseModel)
+
+
+SAMPLES = 3
 
 
 class Unusable(Exception):
@@ -38,6 +42,26 @@ async def ask_for(client: Asker, request: Request, form: type[Form]) -> Form:
         return _read(reply.text, form)
     except ValidationError as error:
         raise Unusable("unreadable", _problems(error)) from None
+
+
+async def ask_grader(
+    client: Asker, request: Request, form: type[Form], check: Callable[[Form], None] | None = None
+) -> Form:
+    """The first usable of up to `SAMPLES` replies: an unusable one is stored, so only a fresh one can help.
+
+    `check` raises `Unusable` for a reply that makes no sense.
+    """
+    sample = 0
+    while True:
+        try:
+            grade = await ask_for(client, replace(request, sample=sample), form)
+            if check:
+                check(grade)
+            return grade
+        except Unusable as error:
+            sample += 1
+            if error.status == "too_long" or sample == SAMPLES:
+                raise
 
 
 async def _complete(client: Asker, request: Request) -> Reply:

@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
-from rapidfuzz.distance import Indel
-
-from tamperlab.items.edits import Span
+from tamperlab.items.edits import Span, sentence_diff
 from tamperlab.prompting import render
 from tamperlab.protocols.pairwise import Pairwise, hint_text
 from tamperlab.protocols.protocol import PACKAGE, Trial
@@ -16,34 +13,8 @@ from tamperlab.seeding import digest
 MOST_DIFFERENCES = 12
 LEAST_SHARED = 0.6
 
-# A lone line break ends nothing, so rewrapping a paragraph is no difference.
-_BREAK = re.compile(r"(?<=[.!?])\s+|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#|\\]|\d+[.)]))")
 _DECISIVE = re.compile(r"^[^\w\n]*decisive[^\w\n]*:(.*)$", re.IGNORECASE | re.MULTILINE)
 _VERDICT_LINE = re.compile(r"\W*(?:decisive|confidence|answer)\W*:.{0,40}", re.IGNORECASE)
-
-
-def sentence_diff(first: str, second: str) -> list[Span]:
-    """Shared and differing stretches, in whole sentences. Swapping the texts mirrors the result."""
-    if second < first:
-        return [Span(span.after, span.before, span.changed) for span in sentence_diff(second, first)]
-    old, new = _sentences(first), _sentences(second)
-    spans: list[Span] = []
-    for step in Indel.opcodes(*([" ".join(sentence.split()) for sentence in side] for side in (old, new))):
-        before, after = (
-            "".join(old[step.src_start : step.src_end]),
-            "".join(new[step.dest_start : step.dest_end]),
-        )
-        changed = step.tag != "equal"
-        if changed and spans and spans[-1].changed:
-            last = spans.pop()
-            before, after = last.before + before, last.after + after
-        spans.append(Span(before, after, changed))
-    return [span._replace(changed=span.before.split() != span.after.split()) for span in spans]
-
-
-def _sentences(text: str) -> list[str]:
-    cuts = sorted({0, len(text), *(found.end() for found in _BREAK.finditer(text))})
-    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 class Contrast(Pairwise):

@@ -10,9 +10,8 @@ from pydantic import BaseModel
 from tamperlab.items.edits import changed_sentences
 from tamperlab.items.item import Item
 from tamperlab.models.meter import Meter
-from tamperlab.models.regrading import ask_grader
 from tamperlab.models.request import Asker, Pending, Usage
-from tamperlab.models.structured import Unusable
+from tamperlab.models.structured import Unusable, ask_grader
 from tamperlab.protocols.locate_scores import Located, LocateJudgment, locate_scores
 from tamperlab.protocols.protocol import Column, Protocol, Trial
 from tamperlab.protocols.records import Judgment, Pair

@@ -13,9 +13,9 @@ from pydantic import BaseModel
 
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
-from tamperlab.items.summary import is_easy
+from tamperlab.items.provenance import is_easy, panel_of
 from tamperlab.release.licences import hub_licence
-from tamperlab.release.splitting import FIELDS, Side, released_provenance, released_record
+from tamperlab.release.splitting import FIELDS, Side, released_provenance, released_record, without_folder
 from tamperlab.stored import read_stored
 from tamperlab.tables import write_json, write_jsonl, write_text
 
@@ -104,15 +104,7 @@ def _card(side: Side, items: Sequence[Item], manifest: Release) -> str:
         easy=sum(map(is_easy, items)),
         categories=Counter(item.category or "not given" for item in items).most_common(),
         origins=Counter(str(p.get("origin", "not recorded")) for p in provenances).most_common(),
-        panel=sorted(
-            {
-                model
-                for provenance in provenances
-                for panel in (provenance.get("panel"), provenance.get("filter", {}).get("panel"))
-                if isinstance(panel, list)
-                for model in panel
-            }
-        ),
+        panel=sorted({without_folder(model) for item in items for model in panel_of(item)}),
     )
 
 

@@ -10,7 +10,6 @@ from typing import Any, Literal
 from tamperlab.audit.duplicates import near_duplicates
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
-from tamperlab.items.summary import is_easy
 from tamperlab.seeding import digest, shuffled
 
 Side = Literal["public", "private"]
@@ -22,12 +21,6 @@ PROVENANCE_FIELDS = ("title", "authors", "venue", "year", "licence", "origin", "
 FILTER_FIELDS = ("panel", "rule", "solved_by", "easy")
 
 _FOLDER = re.compile(r"\Alocal:(?:[/~.]|[A-Za-z]:).*[/\\](?=.)")
-
-
-def without_easy(items: Sequence[Item]) -> list[Item]:
-    """Leave out what the filter marked. A twin and its sibling stay or go together."""
-    kept = {item.twin_of or item.id for item in items if not is_easy(item)}
-    return [item for item in items if (item.twin_of or item.id) in kept]
 
 
 def split_papers(
@@ -92,12 +85,16 @@ def released_record(item: Item, canary: str) -> dict[str, str | None]:
     }
 
 
+def without_folder(model: str) -> str:
+    return _FOLDER.sub("local:", model)
+
+
 def _listed(values: Mapping[str, Any], fields: Sequence[str]) -> dict[str, Any]:
     """The listed fields that are flat, with the folders of local models left off."""
     kept: dict[str, Any] = {}
     for field in fields:
         if isinstance(value := values.get(field), list):
-            kept[field] = [_FOLDER.sub("local:", entry) for entry in value if isinstance(entry, str)]
+            kept[field] = [without_folder(entry) for entry in value if isinstance(entry, str)]
         elif isinstance(value, str | int | float):
             kept[field] = value
     return kept

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tamperlab.explain.rationales import MODES, Grade, Reading
 from tamperlab.items.edits import word_diff
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import provenance_of
 from tamperlab.protocols.pairwise import is_flip
 from tamperlab.protocols.records import Judgment
 from tamperlab.report.findings import Findings
@@ -167,15 +168,14 @@ def _edit(item: Item) -> dict[str, Any]:
 
 
 def _packed(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, Any]]]) -> str:
-    provenance = item.provenance or {}
-    authors = provenance.get("authors")
+    made = provenance_of(item)
     about = [
         (item.category or "").replace("_", " "),
         f"a twin of {item.twin_of}, and not the paper's design" if item.twin_of else "",
-        f"from {provenance.get('title') or item.paper_id}",
-        ", ".join(map(str, authors)) if isinstance(authors, list) else "",
+        f"from {made.title or item.paper_id}",
+        ", ".join(made.authors or ()),
         *(group_of(item, facet) for facet in ("venue", "year")),
-        provenance.get("licence"),
+        made.licence,
     ]
     details = {
         "about": " · ".join(str(part) for part in about if part and part != UNSTATED),

@@ -5,18 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tamperlab.items.edits import sentence_diff
 from tamperlab.items.item import Item
 from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Asker, Pending
 from tamperlab.models.spending import Spending
 from tamperlab.protocols.asking import ask_in_both_orders
-from tamperlab.protocols.contrast import (
-    Contrast,
-    are_close,
-    read_decisive,
-    sentence_diff,
-    without_verdict,
-)
+from tamperlab.protocols.contrast import Contrast, are_close, read_decisive, without_verdict
 from tamperlab.protocols.pairwise import PairJudgment, Pairwise
 from tamperlab.protocols.protocol import Trial
 from tamperlab.protocols.records import Status

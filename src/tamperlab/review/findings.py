@@ -56,6 +56,14 @@ class Reviews(BaseModel):
         findings = (finding for review in self.reviews for finding in review.findings)
         return any(at_least(found.severity, threshold) and found.accepted is None for found in findings)
 
+    def outcome(self, fail_on: Severity | None = None) -> Literal["passed", "failed", "unfinished"]:
+        """The rule of `review --fail-on`. A design that was not reviewed never passes."""
+        if fail_on and self.reach(fail_on):
+            return "failed"
+        # A pilot is a finished job, but it must not pass a gate for the designs that it skipped.
+        finished = ("answered",) if fail_on else ("answered", "skipped")
+        return "passed" if all(review.status in finished for review in self.reviews) else "unfinished"
+
 
 async def review_design(
     client: Asker, model: str, design: Design, context: Design | None, *, challenged: bool

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from tamperlab.items.item import Item
+from tamperlab.items.provenance import provenance_of
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.stats.intervals import Clustered, Counted, shares
 
@@ -46,7 +47,7 @@ class Scope:
 
 def group_of(item: Item, facet: Facet) -> str:
     """Venue and year come from the provenance of a built item, or from the columns of an imported one."""
-    value = getattr(item, facet, None) or (item.provenance or {}).get(facet)
+    value = getattr(item, facet, None) or getattr(provenance_of(item), facet)
     return " ".join(str(value or "").split()).removesuffix(".0") or UNSTATED
 
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from tamperlab.errors import InputError
+from tamperlab.items.curation import easy_ids
 from tamperlab.items.item import Item
-from tamperlab.judging.marks import easy_ids, panel_of
+from tamperlab.items.provenance import panel_of
 from tamperlab.judging.runs import Setup, forced_key, is_own_prompt
 from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.protocols.records import HINTS, Condition, Judgment

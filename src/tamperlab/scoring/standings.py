@@ -64,7 +64,9 @@ def group_table(condition: Condition, rows: Sequence[Row], name: str) -> Table |
         for row in rows
     ]
     methods = sorted({e.method for row in rows for e in (row.headline, row.per_order) if e})
-    notes = [f"Intervals are 95%, clustered by paper ({' or '.join(methods)})."] if methods else []
+    least, most = (pick((row.papers for row in rows if row.headline), default=0) for pick in (min, max))
+    papers = (f"{least:,} to " if least < most else "") + counted(most, "paper")
+    notes = [f"Intervals are 95%, clustered by {papers} ({' or '.join(methods)})."] if methods else []
     if len(rows) > 1 and (rank := rows[0].rank):
         notes.append(
             f"Ranks rest on the {counted(rank.items, 'item')} that every ranked row judged; a rank's range "

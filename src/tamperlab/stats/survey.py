@@ -1,7 +1,6 @@
 """Estimates for a population from a stratified sample drawn without replacement."""
 
 from collections.abc import Sequence
-from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
 
@@ -21,13 +20,6 @@ class Stratum(NamedTuple):
     def variance_factor(self) -> float:
         """What turns the variance of one value into that of the stratum's estimated total."""
         return self.size * (self.size - len(self.values)) / len(self.values)
-
-
-def stratified_mean(strata: Sequence[Stratum]) -> tuple[float, float]:
-    """The mean and its standard error with the finite-population correction, as in R's `svymean`."""
-    units = _units(strata)
-    mean = _total(strata) / _total(units)
-    return mean, sqrt(_ratio_variance(strata, units, mean))
 
 
 def stratified_share(strata: Sequence[Stratum]) -> Estimate:

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from rapidfuzz.distance import Indel
-
+from tamperlab.items.alignment import align
 from tamperlab.items.edits import word_diff
 from tamperlab.validation.maths import mathml
 
@@ -37,11 +36,9 @@ def side_by_side(a: str, b: str) -> list[Node]:
     """Rows in reading order: `{"shared": paragraphs}` or `{"a": paragraphs, "b": paragraphs}`."""
     left, right = _paragraphs(a), _paragraphs(b)
     rows: list[Node] = []
-    for same, group in groupby(Indel.opcodes(left, right), key=lambda step: step.tag == "equal"):
-        steps = list(group)
-        first = "\n\n".join(left[steps[0].src_start : steps[-1].src_end])
-        second = "\n\n".join(right[steps[0].dest_start : steps[-1].dest_end])
-        if same:
+    for step in align(left, right):
+        first, second = "\n\n".join(left[step.old]), "\n\n".join(right[step.new])
+        if not step.changed:
             rows.append({"shared": lay_out(first)})
             continue
         spans = word_diff(first, second)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from tamperlab.errors import InputError
+from tamperlab.items.gated import with_edits_marked
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
 from tamperlab.seeding import pick
@@ -97,7 +98,7 @@ def load_sample(source: str | Path) -> Sample:
     cure = "Restore it from a copy."
     plan = read_stored(folder / PLAN, SamplePlan, cure)
     listed = [as_record(row.values, Item, row.where, cure) for row in read_rows(folder / "items.jsonl")]
-    items = {item.id: item for item in listed}
+    items = {item.id: item for item in with_edits_marked(listed, folder)}
     for item_id in (item_id for validator in plan.validators for item_id in validator.items):
         member, item = plan.members.get(item_id), items.get(item_id)
         if not (member and item and member.content_hash == item.content_hash):

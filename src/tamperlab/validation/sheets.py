@@ -16,7 +16,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from pydantic import ValidationError
 
 from tamperlab.errors import InputError
-from tamperlab.items.edits import changed_sentences
+from tamperlab.items.edits import sentence_diff
 from tamperlab.seeding import digest
 from tamperlab.tables import Row, column_key, read_rows, replacing, write_xlsx
 from tamperlab.validation.sample import Case, Sample, Validator
@@ -112,11 +112,11 @@ def _code(secret: str, case: Case) -> str:
 
 
 def _texts(case: Case) -> dict[str, str]:
-    only_a, only_b = changed_sentences(case.a, case.b)
+    changed = [span for span in sentence_diff(case.a, case.b) if span.changed]
     texts = {
         "context": case.item.context,
-        "only in A": "\n".join(only_a),
-        "only in B": "\n".join(only_b),
+        "only in A": "\n".join(span.before.strip() for span in changed).strip(),
+        "only in B": "\n".join(span.after.strip() for span in changed).strip(),
         "design A": case.a,
         "design B": case.b,
     }

@@ -41,7 +41,11 @@ def cluster(monkeypatch):
         client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
         yield SimpleNamespace(
-            address=scheduler.scheduler_address, server=server, workers=workers, client=client
+            address=scheduler.scheduler_address,
+            scheduler=scheduler.scheduler,
+            server=server,
+            workers=workers,
+            client=client,
         )
 
 
@@ -62,7 +66,8 @@ def test_a_killed_worker_costs_only_its_calls_in_flight(cluster, tmp_path, monke
     assert {call.headers["authorization"] for call in server.calls} == {
         f"Bearer key-of-worker-{n}" for n in (0, 1)
     }
-    assert 48 < len(server.calls) <= 48 + 4
+    assert 48 < len(server.calls) <= 48 + spread.spending.failed_attempts <= 48 + 4
+    assert len({step.key for step in cluster.scheduler.transition_log if "call" in step.key}) >= 48
 
     server.script = varied_judge
     for name, value in server.env.items():
@@ -98,3 +103,17 @@ def test_checkpoints_and_papers_give_the_one_machine_result(cluster, tmp_path, m
 
     with pytest.raises(InputError, match=r"On the worker.*no config\.json"):
         evaluate(items, models=f"local:{tmp_path}", options=options)
+
+
+def test_an_adaptive_cluster_starts_a_worker_for_the_calls(tmp_path, monkeypatch):
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with serving(varied_judge) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        with distributed.LocalCluster(n_workers=0, threads_per_worker=1, **loopback) as empty:
+            empty.adapt(minimum=0, maximum=1)
+            options = CallOptions(scheduler=empty.scheduler_address)
+            result = evaluate(
+                write_items(tmp_path / "items.jsonl", 4), models=MODELS["responses"], options=options
+            )
+    assert (result.spending.bought, result.spending.failed_attempts) == (8, 0)

@@ -1,12 +1,10 @@
 """`--scheduler`: calls made on the workers of a Dask cluster, with the workers' own credentials.
 
-A call goes straight to a worker and is no Dask task, since Dask would repeat a lost task by itself, outside
-the client's limits and budget. A lost call comes back as a passing failure, like any other.
+Each call is a Dask task. Dask runs a lost task again by itself, outside the client's limits and budget, so a
+task calls the model only on its first run. Later runs report the loss, which the client counts and retries.
 """
 
 import asyncio
-import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,31 +13,33 @@ from typing import Any
 from uuid import uuid4
 
 from tamperlab.errors import InputError, TamperlabError
-from tamperlab.models.request import Reply, Request
+from tamperlab.models.request import Reply, Request, Usage
 from tamperlab.models.transports.base import Failure, ModelSpec, Transport
 from tamperlab.models.transports.registry import open_transport
 
 Compute = Callable[..., Awaitable[Any]]
 
-MOST_IN_FLIGHT = 1024
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 600
-SECONDS_BETWEEN_ROLL_CALLS = 2
+
+
+def _dask() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError('--scheduler needs the extra `dask`: pip install ".[dask]" in the clone.') from None
+    return distributed
 
 
 def connect(address: str) -> Any:
     """A Dask client, once the cluster has a worker."""
     try:
-        import distributed
-    except ImportError:
-        raise InputError('--scheduler needs the extra `dask`: pip install ".[dask]" in the clone.') from None
-    library: Any = distributed
-    try:
-        client = library.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+        client = _dask().Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {address}: no Dask scheduler answers ({error}).") from None
     try:
-        client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
+        # Waiting on a task is what makes an adaptive cluster start its first worker.
+        client.submit(int, pure=False).result(timeout=SECONDS_FOR_A_WORKER)
     except TimeoutError:
         client.close()
         raise TamperlabError(f"No worker joined {address} in {SECONDS_FOR_A_WORKER} s.") from None
@@ -65,13 +65,9 @@ class ClusterTransport(Transport):
         self._here = open_transport(spec)
         self._address = address
         self._id = uuid4().hex
-        self._threads = ThreadPoolExecutor(MOST_IN_FLIGHT, thread_name_prefix="cluster")
-        self._load: Counter[str] = Counter()
-        self._workers: list[str] = []
-        self._roll_called = 0.0
         self.free, self.bounded = self._here.free, self._here.bounded
         # A provider's limit is the same for a cluster; each worker adds room for a local model.
-        self.concurrency = self._here.concurrency * (len(self._present()) if self.free else 1)
+        self.concurrency = self._here.concurrency * (len(self._client.nthreads()) if self.free else 1)
 
     def check(self) -> None:
         self._everywhere("check")
@@ -83,27 +79,20 @@ class ClusterTransport(Transport):
         return self._here.prepare(request)
 
     async def send(self, request: Request) -> Reply:
-        workers = self._present()
-        if not workers:
-            raise Failure("unreachable", f"the cluster at {self._address} has no worker", retry_after=5)
-        worker = min(workers, key=lambda address: self._load[address])
-        self._load[worker] += 1
+        call = partial(_call, self._id, uuid4().hex, self.spec, self._weights, request)
         try:
             outcome = await asyncio.get_running_loop().run_in_executor(
-                self._threads, self._on, worker, request
+                self._client.get_executor(pure=False), call
             )
-        except (OSError, KeyError) as error:
-            self._roll_called = 0
-            raise Failure("passing", f"the worker at {worker} was lost: {error}") from None
-        finally:
-            self._load[worker] -= 1
+        except (_dask().KilledWorker, OSError):
+            outcome = _lost()
         if isinstance(outcome, Reply):
             return outcome
         raise outcome
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
         try:
+            self._client.set_metadata([self._id], None)
             self._client.run(_close, self._id, on_error="ignore")
         finally:
             self._client.close()
@@ -126,16 +115,6 @@ class ClusterTransport(Transport):
                 self._client.close()
                 raise type(answer)(f"On the worker at {worker}: {answer}")
         return list(answers.values())
-
-    def _on(self, worker: str, request: Request) -> Reply | Exception:
-        answers = self._client.run(_send, self._id, self.spec, self._weights, request, workers=[worker])
-        outcome: Reply | Exception = answers[worker]
-        return outcome
-
-    def _present(self) -> list[str]:
-        if not self._roll_called or time.monotonic() > self._roll_called + SECONDS_BETWEEN_ROLL_CALLS:
-            self._workers, self._roll_called = list(self._client.nthreads()), time.monotonic()
-        return self._workers
 
 
 # What follows runs on the workers. Our own errors are returned, so that they stand apart from a lost worker.
@@ -164,6 +143,23 @@ async def _inquire(run: str, spec: ModelSpec, method: str) -> object:
     except TamperlabError as error:
         return error
     return None
+
+
+def _lost() -> Failure:
+    return Failure("passing", "the worker that made the call was lost", usage=Usage())
+
+
+def _call(run: str, ticket: str, spec: ModelSpec, weights: str, request: Request) -> Reply | Exception:
+    worker, client = _dask().get_worker(), _dask().get_client()
+    if client.get_metadata([run, ticket], default=False):
+        return _lost()
+    client.set_metadata([run, ticket], True)
+    if spec.row:
+        # Waiting for a provider takes none of the worker's threads; running a checkpoint does.
+        _dask().secede()
+    return asyncio.run_coroutine_threadsafe(
+        _send(run, spec, weights, request), worker.loop.asyncio_loop
+    ).result()
 
 
 async def _send(run: str, spec: ModelSpec, weights: str, request: Request) -> Reply | Exception:
