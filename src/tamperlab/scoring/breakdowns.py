@@ -47,7 +47,7 @@ class Scope:
 
 def group_of(item: Item, facet: Facet) -> str:
     """Venue and year come from the provenance of a built item, or from the columns of an imported one."""
-    value = getattr(item, facet, None) or getattr(provenance_of(item), facet)
+    value = getattr(item, facet, None) or getattr(provenance_of(item), facet, None)
     return " ".join(str(value or "").split()).removesuffix(".0") or UNSTATED
 
 
