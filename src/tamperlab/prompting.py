@@ -1,8 +1,8 @@
-"""Prompt templates, and fences that keep outside text from passing for instructions."""
+"""Templates of prompts and pages, and fences that keep outside text from passing for instructions."""
 
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from tamperlab.seeding import digest
 
@@ -14,9 +14,11 @@ def fence(text: str, name: str) -> str:
 
 
 @cache
-def _templates(package: str) -> Environment:
+def templates(package: str, folder: str = "templates") -> Environment:
+    """A package's templates. Those that end in `.html` escape all that they are given."""
     environment = Environment(
-        loader=PackageLoader(package, "prompts"),
+        loader=PackageLoader(package, folder),
+        autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -28,4 +30,4 @@ def _templates(package: str) -> Environment:
 
 def render(package: str, template: str, /, **values: object) -> str:
     """Fill `prompts/<template>.md` of a package. Templates write `{{ text | fence("name") }}`."""
-    return _templates(package).get_template(f"{template}.md").render(values).strip()
+    return templates(package, "prompts").get_template(f"{template}.md").render(values).strip()

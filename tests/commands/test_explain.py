@@ -163,7 +163,7 @@ def test_the_report_shows_grades_only_while_their_rationales_stand(tmp_path):
         ({}, {"judges": "nobody"}, "", "These do: the-judge"),
         ({}, {"papers": "nowhere"}, "", "nowhere: no such file"),
         ({}, {}, '{"format": 2}', "format version 2"),
-        ({}, {}, '{"format": 1}', "line 1 is damaged: `grader`"),
+        ({}, {}, '{"format": 1}', "line 1 is damaged: `judge`"),
     ],
 )
 def test_bad_input_is_refused_before_any_call(tmp_path, run, options, stored, message):

@@ -5,7 +5,8 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from tamperlab.papers.reading import find_papers, load_paper
+from tamperlab.papers.finding import find_papers
+from tamperlab.papers.reading import load_paper
 from tamperlab.review.reading import read_design
 
 SPACES = nsdecls("w", "m") + ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'

@@ -83,7 +83,7 @@ def test_a_label_says_which_of_a_and_b_is_the_original(column, labels):
         ("id,context,original,tampered\n1,c,x,y\n1,d,x,y", "row 3: the id '1' is already used .*row 2"),
         ("id,context,original,tampered\n,c,x,y", "row 2: the id is empty"),
         ("context,original,tampered,edits\nc,x,y,[{", "row 2: edits is not valid JSON"),
-        ("context,original,tampered,edits\nc,x,y,[{}]", "row 2: edits.0.find: Field required"),
+        ("context,original,tampered,edits\nc,x,y,[{}]", "row 2: `edits.0.find` is missing"),
         ("context,original,tampered\n", "holds no items"),
     ],
 )

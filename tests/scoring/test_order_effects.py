@@ -7,6 +7,7 @@ from tamperlab.models.request import Usage
 from tamperlab.scoring.breakdowns import Scope
 from tamperlab.scoring.order_effects import order_effects
 from tamperlab.scoring.outcomes import collect
+from tamperlab.views.tables import Number
 from tests.support.simulated_runs import item, pair, simulated_items, simulated_judge
 
 
@@ -33,9 +34,9 @@ def test_shifts_come_only_from_items_right_in_both_orders():
         pair("flipped", "j", "AA", confidence=(99, 50), usage=tokens(1, 9000)),
     )
     textbook = stats.ttest_1samp([-10, -2, -3], 0).confidence_interval()
-    assert (found.confidence.value, found.confidence.items) == (-5, 3)
-    assert found.confidence.margin == pytest.approx((textbook.high - textbook.low) / 2)
-    assert (found.reasoning_tokens.value, found.reasoning_tokens.items) == (200, 2)
+    assert (found.confidence.value, found.confidence.of) == (-5, 3)
+    assert margin(found.confidence) == pytest.approx((textbook.high - textbook.low) / 2)
+    assert (found.reasoning_tokens.value, found.reasoning_tokens.of) == (200, 2)
 
 
 def test_unknown_tokens_are_not_zero_and_one_paper_gives_no_interval():
@@ -45,7 +46,7 @@ def test_unknown_tokens_are_not_zero_and_one_paper_gives_no_interval():
         items=[item("a", "p"), item("b", "p")],
     )
     assert found.reasoning_tokens is None
-    assert found.confidence == (-15, None, 2)
+    assert found.confidence == Number(-15, "shift", of=2)
 
 
 def test_repeats_give_an_item_no_more_weight_and_items_out_of_scope_none():
@@ -68,9 +69,9 @@ def test_a_simulated_judges_known_biases_are_recovered():
         (found.advantage, 0.3),
     ):
         assert estimate.low < truth < estimate.high < estimate.low + 0.05
-    assert abs(found.reasoning_tokens.value - 200) < found.reasoning_tokens.margin < 25
+    assert abs(found.reasoning_tokens.value - 200) < margin(found.reasoning_tokens) < 25
     # Confidence drops 4 points when it saw the flaw (0.5), and none after a lucky guess (0.5 * 0.8 * 0.2).
-    assert abs(found.confidence.value + 4 * 0.5 / 0.58) < found.confidence.margin < 1
+    assert abs(found.confidence.value + 4 * 0.5 / 0.58) < margin(found.confidence) < 1
 
 
 @given(st.lists(st.text("AB-", min_size=2, max_size=2), min_size=1, max_size=12))
@@ -81,3 +82,7 @@ def test_mirroring_every_pick_mirrors_the_advantage(answers):
         for given in (answers, mirrored)
     )
     assert (one.value, one.low) == pytest.approx((-other.value, -other.high))
+
+
+def margin(shift):
+    return (shift.high - shift.low) / 2

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tamperlab.cli.calling import Models, calls_models
-from tamperlab.cli.designs import REQUESTS, Context, Format, Out, Printed, Requests, conclude, show
+from tamperlab.cli.designs import REQUESTS, Context, Out, Printed, Requests, conclude, show
 from tamperlab.cli.output import AsJson
 from tamperlab.models.options import CallOptions
 
@@ -18,7 +18,7 @@ def compare_command(
     options: CallOptions,
     models: Models = None,
     context: Context = None,
-    printed: Printed = Format.terminal,
+    printed: Printed = "terminal",
     out: Out = None,
     requests: Requests = REQUESTS,
     as_json: AsJson = False,

@@ -1,9 +1,8 @@
 """What `review`, `compare` and `rank` share: their options, and their results on a terminal."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
@@ -18,13 +17,6 @@ if TYPE_CHECKING:
     from tamperlab.review.outline import Block
 
 
-class Format(StrEnum):
-    terminal = "terminal"
-    markdown = "markdown"
-    html = "html"
-    json = "json"
-
-
 Context = Annotated[
     Path | None, typer.Option(metavar="FILE", help="What the experiment is for, and its claim.")
 ]
@@ -32,7 +24,9 @@ Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write the result as .md, .html or .json.")
 ]
 Requests = Annotated[Path, typer.Option(metavar="DIR", help="Where a files: model's requests wait.")]
-Printed = Annotated[Format, typer.Option("--format", help="What to print.")]
+Printed = Annotated[
+    Literal["terminal", "markdown", "html", "json"], typer.Option("--format", help="What to print.")
+]
 REQUESTS = Path("tamperlab-requests")
 
 _TONES = {"": "bold", "blocking": "bold red", "major": "bold yellow", "minor": "bold"}

@@ -1,18 +1,13 @@
 """`tamperlab explain`."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tamperlab.cli.calling import calls_models, finish
 from tamperlab.cli.output import AsJson, Seed, print_json, say
 from tamperlab.models.options import CallOptions
-
-if TYPE_CHECKING:
-    from tamperlab.explain.rationales import Explained
-    from tamperlab.stats.intervals import Estimate
 
 
 @calls_models
@@ -32,7 +27,9 @@ def explain_command(
     as_json: AsJson = False,
 ) -> None:
     """Have a model say whether rationales name the flaw, and how they fail."""
+    from tamperlab.cli.tables import print_table
     from tamperlab.commands.explain import explain_run
+    from tamperlab.explain.tables import rationales_section
 
     if len(model) > 1:
         raise typer.BadParameter("Name one grader; run again for another.", param_hint="--model")
@@ -49,38 +46,10 @@ def explain_command(
         print_json(result)
     elif not result.pairs:
         say("Every item with rationales was right in both orders. Add --all to grade those.")
-    elif result.judges:
-        for row in result.judges:
-            say(row.name, style="bold")
-            say("\n".join(_lines(row)) + "\n")
+    elif section := rationales_section(result.judges):
+        for table in section.tables:
+            print_table(table)
         say(f"Model-labelled by {model[0]}, with 95% intervals clustered by paper.", style="dim")
         if result.file:
             say(f"The grades are in {result.file}, and `report` shows them.", style="dim")
     finish(result.spending)
-
-
-def _lines(row: "Explained") -> Iterator[str]:
-    from tamperlab.explain.rationales import MODES, NAMED
-
-    def line(label: str, share: "Estimate", of: int) -> str:
-        return f"    {label:<29}{share.value:>7.1%}  {f'({share.low:.0%} to {share.high:.0%})':<14} of {of:,}"
-
-    yield f"  Pairs graded: {row.graded:,}" + (
-        f"; the grader failed on {row.ungraded:,}" * bool(row.ungraded)
-    )
-    if row.counts:
-        yield "  Named the planted flaw"
-    yield from (
-        line(label, getattr(row, name), row.counts[name])
-        for name, label in NAMED.items()
-        if name in row.counts
-    )
-    if row.modes:
-        yield "  Failure modes, among items not right in both orders"
-    yield from (line(MODES[mode][0], share, row.missed) for mode, share in row.modes.items())
-    if row.citations:
-        yield "  Citations: " + ", ".join(
-            f"{n:,} {check.replace('_', ' ')}" for check, n in row.citations.items()
-        )
-    if row.discarded:
-        yield f"  Findings discarded, their quote not being in the rationale: {row.discarded:,}"

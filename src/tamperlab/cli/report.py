@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
-from tamperlab.cli.score import SkipEasy
+from tamperlab.cli.score import JudgedItems, Labels, SkipEasy, Substitute
 
 
 def report_command(
@@ -41,16 +41,9 @@ def report_command(
         Path | None,
         typer.Option(metavar="FILE", help="The output of `audit --json`: add its cues and gates."),
     ] = None,
-    labels: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="A `validate sample` folder: add the accuracy on valid items."),
-    ] = None,
-    items: Annotated[
-        str | None, typer.Option("--items", metavar="ITEMS", help="The items that the files refer to.")
-    ] = None,
-    substitute: Annotated[
-        str | None, typer.Option(metavar="JUDGE", help="Add rows in which this judge answers declined items.")
-    ] = None,
+    labels: Labels = None,
+    items: JudgedItems = None,
+    substitute: Substitute = None,
     skip_easy: SkipEasy = False,
     seed: Seed = 0,
     as_json: AsJson = False,

@@ -1,9 +1,8 @@
 """`tamperlab review`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,20 +10,6 @@ from tamperlab.cli.calling import Models, calls_models
 from tamperlab.cli.designs import REQUESTS, Context, Out, Requests, conclude, show
 from tamperlab.cli.output import AsJson, Seed, plain
 from tamperlab.models.options import CallOptions
-
-
-class Threshold(StrEnum):
-    blocking = "blocking"
-    major = "major"
-    minor = "minor"
-
-
-class Format(StrEnum):
-    terminal = "terminal"
-    markdown = "markdown"
-    html = "html"
-    json = "json"
-    github = "github"
 
 
 @calls_models
@@ -41,7 +26,7 @@ def review_command(
         typer.Option("--challenge", help="Test each finding against its best defence, in a second call."),
     ] = False,
     fail_on: Annotated[
-        Threshold | None,
+        Literal["blocking", "major", "minor"] | None,
         typer.Option(case_sensitive=False, help="Exit with 3 on a finding this severe or worse."),
     ] = None,
     accepted: Annotated[
@@ -51,7 +36,10 @@ def review_command(
         list[str] | None, typer.Option(metavar="ID", help="Add this finding to --accepted. Repeatable.")
     ] = None,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the finding is accepted.")] = "",
-    printed: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.terminal,
+    printed: Annotated[
+        Literal["terminal", "markdown", "html", "json", "github"],
+        typer.Option("--format", help="What to print."),
+    ] = "terminal",
     out: Out = None,
     requests: Requests = REQUESTS,
     seed: Seed = 0,
@@ -78,5 +66,5 @@ def review_command(
         sys.stdout.buffer.write(plain(to_annotations(result)).encode())
     else:
         show(result, "json" if as_json else printed)
-    outcome = result.outcome(fail_on.value if fail_on else None)
+    outcome = result.outcome(fail_on)
     conclude(result.spending, answered=outcome == "passed", crossed=outcome == "failed")

@@ -7,6 +7,16 @@ import typer
 
 from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors
 
+JudgedItems = Annotated[
+    str | None, typer.Option("--items", metavar="ITEMS", help="The items that the files refer to.")
+]
+Substitute = Annotated[
+    str | None, typer.Option(metavar="JUDGE", help="Add rows in which this judge answers declined items.")
+]
+Labels = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="A `validate sample` folder: add the accuracy on valid items."),
+]
 Resamples = Annotated[int, typer.Option(metavar="N", help="Resamples of the bootstrap.")]
 SkipEasy = Annotated[bool, typer.Option("--skip-easy", help="Leave out items that `filter` marked easy.")]
 
@@ -15,20 +25,13 @@ def score_command(
     sources: Annotated[
         list[Path], typer.Argument(metavar="RUN...", help="Run folders, or files of judgments with --items.")
     ],
-    items: Annotated[
-        str | None, typer.Option("--items", metavar="ITEMS", help="The items that the files refer to.")
-    ] = None,
-    substitute: Annotated[
-        str | None, typer.Option(metavar="JUDGE", help="Add rows in which this judge answers declined items.")
-    ] = None,
+    items: JudgedItems = None,
+    substitute: Substitute = None,
     skip_easy: SkipEasy = False,
     same_items: Annotated[
         bool, typer.Option("--same-items", help="Use only the items that every judge finished.")
     ] = False,
-    labels: Annotated[
-        Path | None,
-        typer.Option(metavar="FOLDER", help="A `validate sample` folder: add the accuracy on valid items."),
-    ] = None,
+    labels: Labels = None,
     seed: Seed = 0,
     resamples: Resamples = 10_000,
     as_json: AsJson = False,

@@ -3,9 +3,8 @@
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,11 +19,6 @@ if TYPE_CHECKING:
 
 Folder = Annotated[Path, typer.Argument(help="A folder that `validate sample` wrote.")]
 Population = Annotated[str | None, typer.Option(help="What to call the set that the estimate describes.")]
-
-
-class Labellers(StrEnum):
-    person = "person"
-    model = "model"
 
 
 def sample(
@@ -120,7 +114,8 @@ def estimate(
     ] = None,
     population: Population = None,
     source: Annotated[
-        Labellers | None, typer.Option(help="Whose labels to use. Default: people's, if any.")
+        Literal["person", "model"] | None,
+        typer.Option(help="Whose labels to use. Default: people's, if any."),
     ] = None,
     export: Annotated[Path | None, typer.Option(help="Also write every label to this new file.")] = None,
     as_json: AsJson = False,
@@ -133,7 +128,7 @@ def estimate(
             labels,
             strata=strata,
             population=population,
-            source=source.value if source else None,
+            source=source,
             export=export,
         )
         (print_json if as_json else _print_validity)(result)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from tamperlab.commands.score import score_run
+from tamperlab.commands.score import score
 from tamperlab.errors import InputError
 from tamperlab.items.curation import easy_ids, without_easy
 from tamperlab.items.item import Item
@@ -111,7 +111,7 @@ def evaluate(
         already_judged, spending = _judge(plan, called, options, folder)
         board = Leaderboard(judges=[], seed=seed, resamples=resamples)
         if not options.dry_run:
-            board = score_run(load_run(folder), skip_easy=skip_easy, seed=seed, resamples=resamples)
+            board = score(folder, skip_easy=skip_easy, seed=seed, resamples=resamples)
     return Evaluation(
         **dict(board),
         out=None if out is None or options.dry_run else folder,

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from tamperlab.building.folder import changed_by_hand, read_journals
 from tamperlab.building.journal import Journal
-from tamperlab.commands.score import score_run
 from tamperlab.errors import InputError
 from tamperlab.explain.grade_file import current_grades
-from tamperlab.explain.rationales import Grade
+from tamperlab.explain.rationales import Grade, summarise
+from tamperlab.explain.tables import rationales_section
 from tamperlab.items.curation import easy_ids
 from tamperlab.judging.runs import Run, is_run
 from tamperlab.judging.sources import load_runs
@@ -26,9 +26,10 @@ from tamperlab.report.findings import Findings
 from tamperlab.report.origins import load_audit, load_funnel, origins_section
 from tamperlab.report.page import Report, check_page_path, render_page
 from tamperlab.scoring.breakdowns import Scope
+from tamperlab.scoring.leaderboard import leaderboard
 from tamperlab.scoring.outcomes import collect
-from tamperlab.scoring.results import Leaderboard
 from tamperlab.tables import write_text
+from tamperlab.validation.labels import load_labels
 
 TITLE = "Can a model tell a sound experiment from a tampered one?"
 
@@ -82,12 +83,11 @@ def write_report(
     browsed = None
     if paths:
         run = load_runs(paths, items)
-        board = score_run(run, substitute=substitute, skip_easy=skip_easy, labels=labels, seed=seed)
-        if not any(row.items or row.twin_pairs for row in board.judges):
+        findings = _findings(run, paths, substitute, skip_easy, labels, seed)
+        if not any(row.items or row.twin_pairs for row in findings.board.judges):
             raise InputError(
                 f"{', '.join(map(str, paths))}: no item is fully judged yet. Run `eval` to the end."
             )
-        findings = _findings(run, board, paths, skip_easy)
         report = _with_judges(report, findings)
         browsed = item_browser(findings, run.judgments(), RATIONALE_CHARACTERS) if browser else None
     write_text(page, render_page(report, browsed))
@@ -151,7 +151,7 @@ def _with_judges(report: Report, findings: Findings) -> Report:
         conditions.hints_section(findings),
         conditions.effort_section(findings),
         studies.calibration_section(findings),
-        studies.rationales_section(findings),
+        rationales_section(summarise(findings.grades, findings.scope)),
     ]
     return replace(
         report,
@@ -167,7 +167,14 @@ def _with_judges(report: Report, findings: Findings) -> Report:
     )
 
 
-def _findings(run: Run, board: Leaderboard, paths: Sequence[Path], skip_easy: bool) -> Findings:
+def _findings(
+    run: Run,
+    paths: Sequence[Path],
+    substitute: str | None,
+    skip_easy: bool,
+    labels: str | Path | None,
+    seed: int,
+) -> Findings:
     sizes: Counter[str] = Counter()
 
     def measured() -> Iterator[Judgment]:
@@ -176,6 +183,16 @@ def _findings(run: Run, board: Leaderboard, paths: Sequence[Path], skip_easy: bo
             yield judgment
 
     outcomes = {row.name: row for row in collect(measured())}
+    board = leaderboard(
+        run.items,
+        list(outcomes.values()),
+        setups=run.manifest.judges,
+        judgments=run.judgments,
+        substitute=substitute,
+        skip_easy=skip_easy,
+        labels=None if labels is None else load_labels(labels, run.items),
+        seed=seed,
+    )
     easy = easy_ids(run.items) if skip_easy else set()
     scope = Scope((item for item in run.items if not item.twin_of and item.id not in easy), board.seed)
     return Findings(run.items, board, outcomes, scope, _grades(run, paths), sizes)

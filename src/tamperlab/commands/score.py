@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tamperlab.judging.runs import Run
 from tamperlab.judging.sources import load_runs
 from tamperlab.scoring.leaderboard import leaderboard
 from tamperlab.scoring.outcomes import collect
@@ -24,28 +23,7 @@ def score(
     resamples: int = RESAMPLES,
 ) -> Leaderboard:
     """Score run folders, or files of judgments with their `items`. No model is called."""
-    return score_run(
-        load_runs(sources, items),
-        substitute=substitute,
-        skip_easy=skip_easy,
-        same_items=same_items,
-        labels=labels,
-        seed=seed,
-        resamples=resamples,
-    )
-
-
-def score_run(
-    run: Run,
-    *,
-    substitute: str | None = None,
-    skip_easy: bool = False,
-    same_items: bool = False,
-    labels: str | Path | None = None,
-    seed: int = 0,
-    resamples: int = RESAMPLES,
-) -> Leaderboard:
-    sample = None if labels is None else load_labels(labels, run.items)
+    run = load_runs(sources, items)
     return leaderboard(
         run.items,
         collect(run.judgments()),
@@ -54,7 +32,7 @@ def score_run(
         substitute=substitute,
         skip_easy=skip_easy,
         same_items=same_items,
-        labels=sample,
+        labels=None if labels is None else load_labels(labels, run.items),
         seed=seed,
         resamples=resamples,
     )

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from tamperlab.items.item import Item
 from tamperlab.protocols.pairwise import PairJudgment
-from tamperlab.protocols.records import PLAIN, Condition, Hint, Judgment
+from tamperlab.protocols.records import PLAIN, InCondition, Judgment
 from tamperlab.scoring.breakdowns import Scope
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.seeding import digest
@@ -75,7 +75,7 @@ class Reading(BaseModel):
     citations: list[Citation] = []
 
 
-class Grade(BaseModel):
+class Grade(InCondition):
     """A line of `explanations.jsonl`."""
 
     model_config = ConfigDict(extra="allow")
@@ -84,11 +84,6 @@ class Grade(BaseModel):
     labelled_by: Literal["model"] = "model"
     grader: str
     item_id: str
-    judge: str
-    protocol: str = "pairwise"
-    hint: Hint = "none"
-    effort: str | None = None
-    subset: str | None = None
     repeat: int = 0
     fingerprint: str
     status: Literal["graded", "declined", "truncated", "unreadable", "too_long"] = "graded"
@@ -96,10 +91,6 @@ class Grade(BaseModel):
     """The original first, then the tampered first."""
     discarded: int = 0
     """The grader's findings whose quote is not in the rationale."""
-
-    @property
-    def condition(self) -> Condition:
-        return Condition(self.protocol, self.hint, self.effort, self.subset)
 
 
 class Explained(BaseModel):

@@ -15,6 +15,7 @@ from tamperlab.items.columns import KNOWN_COLUMNS, checked_mapping, label_key, m
 from tamperlab.items.gated import with_edits_marked
 from tamperlab.items.item import Item
 from tamperlab.items.sources import item_files
+from tamperlab.stored import cause_of
 from tamperlab.tables import Row, column_key, read_rows
 
 MAX_TEXT_BYTES = 1_000_000
@@ -146,8 +147,7 @@ def _item(fields: dict[str, Any], where: str) -> Item:
     try:
         item = Item.model_validate(values | {name: values[name] or "" for name in ("id", "paper_id")})
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(f"{where}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
+        raise InputError(f"{where}: {cause_of(error)}.") from None
     item.id = item.id or f"item-{item.content_hash[:12]}"
     return item
 

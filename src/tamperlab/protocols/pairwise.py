@@ -27,7 +27,6 @@ class PairJudgment(Judgment):
     presentations = ORDERS
     verdict_in = "choice"
 
-    protocol: str = "pairwise"
     order: Order
     choice: Choice | None = None
     confidence: float | None = Field(None, ge=0, le=100)

@@ -53,7 +53,21 @@ class Slot(NamedTuple):
     presentation: str
 
 
-class Judgment(BaseModel):
+class InCondition(BaseModel):
+    """The fields of every record that is about one judge in one condition."""
+
+    judge: str = Field(min_length=1)
+    protocol: str = PLAIN.protocol
+    hint: Hint = "none"
+    effort: str | None = None
+    subset: str | None = None
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(self.protocol, self.hint, self.effort, self.subset)
+
+
+class Judgment(InCondition):
     """What every protocol records. `error` is our failure, not the judge's, and is asked again."""
 
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, allow_inf_nan=False)
@@ -65,11 +79,6 @@ class Judgment(BaseModel):
     """The field that is null unless the judge answered."""
 
     item_id: str = Field(min_length=1)
-    judge: str = Field(min_length=1)
-    protocol: str
-    hint: Hint = "none"
-    effort: str | None = None
-    subset: str | None = None
     repeat: int = Field(0, ge=0)
     status: Status = "answered"
     detail: str | None = None
@@ -93,10 +102,6 @@ class Judgment(BaseModel):
         elif getattr(self, self.verdict_in) is None:
             self.status = "unreadable"
         return self
-
-    @property
-    def condition(self) -> Condition:
-        return Condition(self.protocol, self.hint, self.effort, self.subset)
 
     @property
     def presentation(self) -> str:

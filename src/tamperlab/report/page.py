@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from tamperlab.errors import InputError
+from tamperlab.prompting import templates
 from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
 from tamperlab.report.browser import Browser
 from tamperlab.report.discards import Discard, flattened
@@ -51,13 +50,7 @@ def _kind(chart: object) -> str:
 
 
 def render_page(report: Report, browser: Browser | None) -> str:
-    environment = Environment(
-        loader=PackageLoader("tamperlab.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates("tamperlab.report")
     environment.globals |= {"dots_axis": dots_axis, "scatter_axis": scatter_axis, "shares": SHARES}
     environment.filters |= {"cell_text": cell_text, "kind": _kind, "flattened": flattened}
     environment.tests |= {

@@ -1,15 +1,11 @@
-"""The sections on where and why judges go wrong: order, kinds of item, confidence, and rationales."""
+"""The sections on where and why judges go wrong: order, kinds of item and confidence."""
 
-from collections.abc import Sequence
-
-from tamperlab.explain.rationales import MODES, NAMED, Explained, summarise
 from tamperlab.report.findings import Findings, picks
 from tamperlab.scoring.breakdowns import Facet, breakdown, groups
 from tamperlab.scoring.calibration import BINS, calibration
-from tamperlab.scoring.order_effects import Shift, order_effects
+from tamperlab.scoring.order_effects import order_effects
 from tamperlab.scoring.standings import name_of
-from tamperlab.stats.intervals import Counted
-from tamperlab.views.tables import Cell, Dots, Heat, Name, Number, Section, Table, figure, section, table
+from tamperlab.views.tables import Cell, Dots, Heat, Section, Table, figure, section, table
 from tamperlab.views.words import capitalised, counted
 
 MOST_GROUPS = 12
@@ -46,8 +42,8 @@ def order_section(findings: Findings) -> Section | None:
             [
                 {
                     "Judge": name_of(row),
-                    "Confidence, points": _shift(effects.confidence),
-                    "Reasoning tokens": _shift(effects.reasoning_tokens),
+                    "Confidence, points": effects.confidence,
+                    "Reasoning tokens": effects.reasoning_tokens,
                 }
                 for row, effects in studied
                 if effects.confidence or effects.reasoning_tokens
@@ -56,13 +52,6 @@ def order_section(findings: Findings) -> Section | None:
             "paper. There is no interval where every paper gives the same shift.",
         ),
     )
-
-
-def _shift(shift: Shift | None) -> Number | None:
-    if shift is None:
-        return None
-    low, high = (shift.value - shift.margin, shift.value + shift.margin) if shift.margin else (None, None)
-    return Number(shift.value, "shift", low, high, shift.items)
 
 
 def breakdown_section(findings: Findings) -> Section | None:
@@ -134,71 +123,4 @@ def calibration_section(findings: Findings) -> Section | None:
             ],
             chart=Heat(),
         ),
-    )
-
-
-def rationales_section(findings: Findings) -> Section | None:
-    rows = summarise(findings.grades, findings.scope)
-    graders = sorted({row.grader for row in rows})
-
-    def name(row: Explained) -> Name:
-        return Name(row.name, (f"graded by {row.grader}",) if len(graders) > 1 else ())
-
-    return section(
-        "rationales",
-        "Failure modes",
-        f"A grader ({', '.join(graders)}) read each pair of rationales, knowing the planted flaw. A finding "
-        "counts only if the words that the grader quoted for it are in the rationale.",
-        table(
-            "named-flaw",
-            "How often a rationale named the planted flaw",
-            [
-                {"Judge": name(row)}
-                | {
-                    heading: figure(Counted(estimate, row.counts[field]))
-                    for field, heading in NAMED.items()
-                    if (estimate := getattr(row, field))
-                }
-                for row in rows
-            ],
-            "Items are grouped by the number of orders in which the judge was right. A judge that names the "
-            "flaw and still picks the tampered design failed in weighing it, not in seeing it.",
-            Dots(list(NAMED.values())),
-        ),
-        table(
-            "failure-modes",
-            "Failure modes, among items not right in both orders",
-            [
-                {"Judge": name(row)}
-                | {MODES[mode][0]: figure(Counted(share, row.missed)) for mode, share in row.modes.items()}
-                for row in rows
-                if row.missed
-            ],
-            "An item can show several modes, or none. "
-            + " ".join(f"{label}: {meaning}." for label, meaning in MODES.values()),
-            Heat(),
-        ),
-        _grading([(name(row), row) for row in rows]),
-        model_labelled=True,
-    )
-
-
-def _grading(rows: Sequence[tuple[Name, Explained]]) -> Table | None:
-    return table(
-        "grading",
-        "What was graded, and what code checked",
-        [
-            {
-                "Judge": name,
-                "Pairs graded": row.graded,
-                "Grader failed": row.ungraded,
-                "Findings discarded": row.discarded,
-                "Citations found": row.citations.get("found", 0),
-                "Not found": row.citations.get("not_found", 0),
-                "Unverified": row.citations.get("unverified", 0),
-            }
-            for name, row in rows
-        ],
-        "A citation is looked for in the text that the judge attributed it to. It is unverified if it is a "
-        "paraphrase, or cites a paper that was not supplied.",
     )

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from tamperlab.errors import InputError
+from tamperlab.prompting import templates
 from tamperlab.review.comparison import Comparison
 from tamperlab.review.findings import Reviews
 from tamperlab.review.outline import NOT_APPROVAL, Block, headline, outline
@@ -48,10 +47,8 @@ def _escaped(text: str) -> str:
 
 
 def to_html(result: Result) -> str:
-    pages = Environment(loader=PackageLoader("tamperlab.review"), autoescape=True, undefined=StrictUndefined)
-    return (
-        f"<!doctype html>\n{_SIGNATURE}\n{pages.get_template('page.html').render(blocks=outline(result))}\n"
-    )
+    page = templates("tamperlab.review").get_template("page.html").render(blocks=outline(result))
+    return f"<!doctype html>\n{_SIGNATURE}\n{page}\n"
 
 
 def to_annotations(result: Reviews) -> str:

@@ -24,8 +24,8 @@ def measure(
     pairs = [pair for group in repeats for pair in group]
 
     def sample(value: Callable[[Pair], float | None]) -> Clustered:
-        known = ([found for found in map(value, group) if found is not None] for group in repeats)
-        return by_paper([sum(values) / len(values) if values else nan for values in known], papers)
+        means = outcomes.by_item(value)
+        return by_paper([means.get(item_id, nan) for item_id in counted], papers)
 
     protocol = PROTOCOLS[outcomes.condition.protocol]
     declines = list(map(declined, pairs))

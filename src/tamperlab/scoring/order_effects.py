@@ -1,7 +1,6 @@
 """How a judge's answers depend on which design it was shown first."""
 
-from collections.abc import Callable, Sequence
-from statistics import fmean
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from scipy.special import stdtrit
@@ -11,14 +10,7 @@ from tamperlab.scoring.breakdowns import Scope
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.stats.intervals import Clustered, Counted, Estimate
 from tamperlab.stats.paired import Paired, differences
-
-
-class Shift(NamedTuple):
-    """A mean change. It has no margin where one paper, or no spread, gives no interval."""
-
-    value: float
-    margin: float | None
-    items: int
+from tamperlab.views.tables import Number
 
 
 class OrderEffects(NamedTuple):
@@ -26,17 +18,17 @@ class OrderEffects(NamedTuple):
     original_second: Counted
     advantage: Estimate
     """Accuracy with the original first, less that with the original second, on the same items."""
-    confidence: Shift | None
+    confidence: Number | None
     """This and the next: the original second less the original first, among pairs right in both orders."""
-    reasoning_tokens: Shift | None
+    reasoning_tokens: Number | None
 
 
 def order_effects(rows: Sequence[Outcomes], scope: Scope) -> list[OrderEffects]:
     """For rows that pick between two designs, each with at least one item in scope."""
     accuracies, paired = [], []
     for row in rows:
-        first = _by_item(row, lambda pair: pair[0].verdict == "first")
-        second = _by_item(row, lambda pair: pair[1].verdict == "second")
+        first = row.by_item(lambda pair: pair[0].verdict == "first")
+        second = row.by_item(lambda pair: pair[1].verdict == "second")
         accuracies.append({"first": scope.sample(first.items()), "second": scope.sample(second.items())})
         gains = scope.sample((item, max(first[item] - second[item], 0)) for item in first)
         losses = scope.sample((item, max(second[item] - first[item], 0)) for item in first)
@@ -55,28 +47,20 @@ def order_effects(rows: Sequence[Outcomes], scope: Scope) -> list[OrderEffects]:
     ]
 
 
-def _mean(sample: Clustered) -> Shift | None:
-    """The mean, with the half-width of a 95% t interval over papers."""
+def _mean(sample: Clustered) -> Number | None:
+    """The mean, with a 95% t interval over papers. One paper, or no spread, gives no interval."""
     if not sample.papers:
         return None
-    margin = None
+    low = high = None
     if sample.papers > 1 and sample.variance > 1e-18:
         margin = float(stdtrit(sample.papers - 1, 0.975)) * sample.variance**0.5
-    return Shift(sample.mean, margin, int(sample.sizes.sum()))
+        low, high = sample.mean - margin, sample.mean + margin
+    return Number(sample.mean, "shift", low, high, int(sample.sizes.sum()))
 
 
-def _by_item(row: Outcomes, measure: Callable[[Pair], float | None]) -> dict[str, float]:
-    """The mean over an item's repeats, so that repeats give no item more weight."""
-    means = {}
-    for item_id, repeats in row.pairs.items():
-        if values := [value for value in map(measure, repeats.values()) if value is not None]:
-            means[item_id] = fmean(values)
-    return means
-
-
-def _shift(row: Outcomes, scope: Scope, field: str) -> Shift | None:
+def _shift(row: Outcomes, scope: Scope, field: str) -> Number | None:
     def change(pair: Pair) -> float | None:
         before, after = (getattr(answer, field) for answer in pair)
         return None if before is None or after is None or not row.is_right(pair) else after - before
 
-    return _mean(scope.sample(_by_item(row, change).items()))
+    return _mean(scope.sample(row.by_item(change).items()))

@@ -43,12 +43,17 @@ class Outcomes:
     def is_right(self) -> Callable[[Pair], bool]:
         return PROTOCOLS[self.condition.protocol].is_right
 
+    def by_item(self, measure: Callable[[Pair], float | None]) -> dict[str, float]:
+        """The mean over each item's repeats, so that repeats give no item more weight."""
+        return {
+            item_id: sum(values) / len(values)
+            for item_id, repeats in self.pairs.items()
+            if (values := [value for value in map(measure, repeats.values()) if value is not None])
+        }
+
     def accuracy(self) -> dict[str, float]:
         """For each item, the share of its repeats that were right."""
-        return {
-            item_id: sum(map(self.is_right, repeats.values())) / len(repeats)
-            for item_id, repeats in self.pairs.items()
-        }
+        return self.by_item(self.is_right)
 
 
 def collect(judgments: Iterable[Judgment]) -> list[Outcomes]:

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from tamperlab.protocols.locate_scores import LocateScores
 from tamperlab.protocols.protocol import PROTOCOLS
-from tamperlab.protocols.records import Condition, Hint, Status
+from tamperlab.protocols.records import InCondition, Status
 from tamperlab.scoring.labelled import ValidAccuracy
 from tamperlab.stats.intervals import Estimate
 
@@ -25,7 +25,7 @@ class Rank(BaseModel):
     """The names of the rows that this one cannot be told apart from."""
 
 
-class Row(BaseModel):
+class Row(InCondition):
     """One judge in one condition. Twins count only in `twins`, `statuses` and the usage."""
 
     # A protocol names its own measures. Those declared below are in every row.
@@ -33,11 +33,6 @@ class Row(BaseModel):
 
     name: str
     """The judge, followed by the condition unless that is plain. No two rows share it."""
-    judge: str
-    protocol: str = "pairwise"
-    hint: Hint = "none"
-    effort: str | None = None
-    subset: str | None = None
     items: int
     papers: int
     repeats: int = 1
@@ -59,16 +54,12 @@ class Row(BaseModel):
     ties: int = 0
     declined_both: int = 0
     declined_one: int = 0
-    statuses: dict[Status, int] = {}
+    statuses: dict[Status, int] = Field(default_factory=dict)
     cost: float | None = None
     """US dollars for all of the row's judgments, where every price is known."""
     mean_output_tokens: float | None = None
     rank: Rank | None = None
-    flags: list[Flag] = []
-
-    @property
-    def condition(self) -> Condition:
-        return Condition(self.protocol, self.hint, self.effort, self.subset)
+    flags: list[Flag] = Field(default_factory=list)
 
     @property
     def headline(self) -> Estimate | None:

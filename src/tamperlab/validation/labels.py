@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.scoring.labelled import Label, LabelledSample, LabelSource
+from tamperlab.stored import cause_of
 from tamperlab.tables import Row, read_rows
 from tamperlab.validation.sample import Sample, load_sample
 from tamperlab.validation.store import open_store
@@ -165,10 +166,7 @@ def _label(row: Row, stratum: str) -> Label:
             fields | {"item_id": _filled(row, "item_id"), "stratum": stratum, "label": spelt_verdict(row)}
         )
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(
-            f"{row.where}: {problem['loc'][0]} is {problem['input'][:40]!r}. {problem['msg']}."
-        ) from None
+        raise InputError(f"{row.where}: {cause_of(error)}.") from None
 
 
 def _rows(path: str | Path, needed: Sequence[str], optional: Iterable[str] = ()) -> list[Row]:
