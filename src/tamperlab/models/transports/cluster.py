@@ -5,6 +5,7 @@ task calls the model only on its first run. Later runs report the loss, which th
 """
 
 import asyncio
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -56,7 +57,7 @@ def computing(address: str | None) -> Iterator[Compute]:
             yield partial(run, thread)
     else:
         with connect(address) as client:
-            yield partial(run, client.get_executor(pure=False))
+            yield partial(run, client.get_executor(pure=False), _alone)
 
 
 class ClusterTransport(Transport):
@@ -119,8 +120,15 @@ class ClusterTransport(Transport):
 
 # What follows runs on the workers. Our own errors are returned, so that they stand apart from a lost worker.
 
+_COMPUTING = threading.Lock()
 _OPEN: dict[str, Transport] = {}
 _WEIGHTS: dict[str, asyncio.Future[str]] = {}
+
+
+def _alone(work: Callable[..., Any], *arguments: Any) -> Any:
+    """A worker may have several threads, and the PDF library is not safe in them."""
+    with _COMPUTING:
+        return work(*arguments)
 
 
 def _transport(run: str, spec: ModelSpec) -> Transport:
