@@ -50,7 +50,7 @@ def connect(address: str) -> Any:
 @contextmanager
 def computing(address: str | None) -> Iterator[Compute]:
     """Runs work that costs no money, and that Dask may therefore repeat: on the cluster, or else here."""
-    run = asyncio.get_running_loop().run_in_executor
+    run: Compute = asyncio.get_running_loop().run_in_executor
     if address is None:
         # One thread, since the PDF library is not safe in several.
         with ThreadPoolExecutor(1) as thread:
