@@ -24,8 +24,8 @@ def test_each_design_can_be_read_whole_from_the_rows(a, b):
 def test_only_the_changed_words_and_formulas_are_marked():
     same, changed = side_by_side("## Aim\nUse five seeds at $a + b$.", "## Aim\nUse two seeds at $a - b$.")
     assert same["shared"][0]["kind"] == "heading"
-    assert [run["text"] for run in runs(changed["a"]) if run["changed"]] == ["five ", "$a + b$"]
-    assert [run["text"] for run in runs(changed["b"]) if run["changed"]] == ["two ", "$a - b$"]
+    assert [run["text"] for run in runs(changed["a"]) if run["changed"]] == ["five", "$a + b$"]
+    assert [run["text"] for run in runs(changed["b"]) if run["changed"]] == ["two", "$a - b$"]
 
 
 @pytest.mark.parametrize("text", [r"$x^2$", r"\(x^2\)", r"$$x^2$$", r"\[x^2\]"])

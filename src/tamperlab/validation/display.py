@@ -1,89 +1,50 @@
-"""Two designs laid out for reading: shared paragraphs once, differing ones side by side.
+"""Designs as JSON, for programs that read the page's routes. The page itself shows their HTML."""
 
-Nothing here knows which design is the original, so the layout cannot give it away.
-"""
-
-import re
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 from typing import Any
+from xml.etree.ElementTree import Element
 
-from tamperlab.items.alignment import align
-from tamperlab.items.edits import word_diff
-from tamperlab.validation.maths import mathml
+from tamperlab.views.designs.blocks import Shown, show, split_blocks
+from tamperlab.views.designs.changes import compare
+from tamperlab.views.designs.marks import Marks
+from tamperlab.views.designs.maths import typeset
 
 Node = dict[str, Any]
 
-_BREAK = re.compile(r"\n\s*\n|\n(?=#{1,6} |[-*] |\d{1,3}\. )")
-_HEADING = re.compile(r"^(#{1,6} .*)$", re.MULTILINE)
-_MARKER = re.compile(r"(?P<heading>#{1,6} )|(?P<bullet>[-*] )")
-_INLINE = re.compile(
-    r"`(?P<code>[^`\n]{1,500})`"
-    r"|\$\$(?P<display>[^$]{1,2000})\$\$|\\\[(?P<display2>(?:(?!\\\[).){1,2000}?)\\\]"
-    r"|\\\((?P<inline>(?:(?!\\\().){1,2000}?)\\\)"
-    # Pandoc's rule, which leaves "$5 and $10" alone.
-    r"|(?<!\\)\$(?!\s)(?P<inline2>[^$]{1,2000})(?<![\s\\])\$(?!\d)"
-    r"|(?<![\w*])\*\*(?P<strong>[^*$\\\n]{1,500})\*\*",
-    re.DOTALL,
-)
+_KINDS = {"ul": "bullet", "table": "table"} | {f"h{level}": "heading" for level in range(1, 7)}
 
 
 def lay_out(text: str) -> list[Node]:
-    return [_paragraph(part, bytes(len(part))) for part in _paragraphs(text)]
+    marks = Marks(text)
+    return _paragraphs(show(block, marks) for block in split_blocks(text))
 
 
 def side_by_side(a: str, b: str) -> list[Node]:
     """Rows in reading order: `{"shared": paragraphs}` or `{"a": paragraphs, "b": paragraphs}`."""
-    left, right = _paragraphs(a), _paragraphs(b)
-    rows: list[Node] = []
-    for step in align(left, right):
-        first, second = "\n\n".join(left[step.old]), "\n\n".join(right[step.new])
-        if not step.changed:
-            rows.append({"shared": lay_out(first)})
-            continue
-        spans = word_diff(first, second)
-        rows.append(
-            {
-                "a": _marked(first, b"".join(bytes([s.changed]) * len(s.before) for s in spans)),
-                "b": _marked(second, b"".join(bytes([s.changed]) * len(s.after) for s in spans)),
-            }
-        )
-    return rows
+    return [
+        dict(zip(("shared",) if len(row) == 1 else ("a", "b"), map(_paragraphs, row), strict=True))
+        for row in compare(a, b)
+    ]
 
 
-def _paragraphs(text: str) -> list[str]:
-    spaced = _HEADING.sub(r"\1\n", text.replace("\r\n", "\n"))
-    return [part.strip() for part in _BREAK.split(spaced) if part.strip()]
+def _paragraphs(blocks: Iterable[Shown]) -> list[Node]:
+    return [{"kind": _KINDS.get(block.tag, "text"), "runs": list(_runs(block))} for block in blocks]
 
 
-def _marked(text: str, changed: bytes) -> list[Node]:
-    paragraphs, at = [], 0
-    for part in text.split("\n\n") if text else []:
-        paragraphs.append(_paragraph(part, changed[at : at + len(part)]))
-        at += len(part) + 2
-    return paragraphs
-
-
-def _paragraph(text: str, changed: bytes) -> Node:
-    """`changed` holds a flag for each character."""
-    marker = _MARKER.match(text)
-    kind, at = (marker.lastgroup, marker.end()) if marker else ("table" if text[0] == "|" else "text", 0)
-    runs: list[Node] = []
-    for found in _INLINE.finditer(text, at):
-        runs += _runs("text", text, changed, at, found.start())
-        name, at = str(found.lastgroup), found.end()
-        if name in ("code", "strong"):
-            runs += _runs(name, text, changed, *found.span(name))
+def _runs(block: Shown) -> Iterator[Node]:
+    text, at = block.marks.text, None
+    for kind, start, end in block.runs:
+        if at is not None and (between := text[at:start].strip("*`\\")):
+            yield {"kind": "text", "text": between, "changed": False}
+        at = end
+        if kind == "formula":
+            tree, changed = typeset(text[start:end]), block.marks.touch(start, end)
+            math = None if tree is None else _tree(tree)
+            yield {"kind": "math", "text": text[start:end], "changed": changed, "math": math}
         else:
-            tree = mathml(found[name], display=name.startswith("display"))
-            runs.append(
-                {"kind": "math", "text": found[0], "changed": any(changed[found.start() : at]), "math": tree}
-            )
-    return {"kind": kind, "runs": [*runs, *_runs("text", text, changed, at, len(text))]}
+            for first, last, changed in block.marks.stretches(start, end):
+                yield {"kind": kind.replace("number", "text"), "text": text[first:last], "changed": changed}
 
 
-def _runs(kind: str, text: str, changed: bytes, start: int, end: int) -> Iterator[Node]:
-    for flag, group in groupby(changed[start:end]):
-        length = sum(1 for _ in group)
-        yield {"kind": kind, "text": text[start : start + length], "changed": bool(flag)}
-        start += length
+def _tree(node: Element) -> Node:
+    return {"tag": node.tag, "attributes": node.attrib, "text": node.text, "children": list(map(_tree, node))}
