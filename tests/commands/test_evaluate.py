@@ -79,6 +79,7 @@ def test_the_order_in_which_replies_arrive_changes_no_request_and_no_result(monk
         with scripted(late) as model:
             result = evaluate(saved(make_items(12, 2)), models=model, hints="none,flawed", out=f"run{seed}")
         files = {path.name: path.read_bytes() for path in result.out.iterdir()}
+        files["run.json"] = load_run(result.out).manifest.model_dump(exclude={"ran_at"})
         return arrivals, files, result.model_dump(exclude={"out"})
 
     (one, *first), (other, *second) = run(1), run(2)

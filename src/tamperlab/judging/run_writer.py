@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from sys import intern
@@ -113,6 +114,8 @@ class RunWriter:
     def add(self, judgment: Judgment) -> None:
         if judgment.effort_in_force:
             note_effort(self._manifest.efforts, judgment.judge, judgment.effort, judgment.effort_in_force)
+        if judgment.status != "error":
+            self._manifest.ran_at[judgment.judge] = datetime.now(UTC).replace(microsecond=0)
         record = judgment.model_dump(exclude_none=True)
         record.setdefault(judgment.verdict_in, None)
         self._note(judgment, ~self._arrivals.tell())
@@ -126,6 +129,7 @@ class RunWriter:
         manifest = self._manifest
         manifest.tamperlab_versions = sorted({*manifest.tamperlab_versions, version("tamperlab")})
         manifest.efforts = dict(sorted(manifest.efforts.items()))
+        manifest.ran_at = dict(sorted(manifest.ran_at.items()))
         # In this order, a kill between any two steps leaves a folder that loads, and in which a judgment
         # that is out of date is still seen to be.
         if self._changes:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from tamperlab.errors import InputError
 from tamperlab.items.gated import with_edits_marked
@@ -33,6 +33,8 @@ class Manifest(BaseModel):
     item_hashes: dict[str, str] = {}
     context_tokens: dict[str, int | None] = {}
     efforts: Reported = {}
+    ran_at: dict[str, AwareDatetime] = {}
+    """When each judge last added a judgment. Folders of the first release do not say."""
 
 
 @dataclass(frozen=True)

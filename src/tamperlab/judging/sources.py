@@ -124,4 +124,7 @@ def _merge_judges(runs: dict[Path, Run]) -> tuple[Manifest, dict[tuple[Path, str
             for asked, seen in run.manifest.efforts.get(judge, {}).items():
                 for level in seen:
                     note_effort(manifest.efforts, name, asked, level)
+        for judge, time in run.manifest.ran_at.items():
+            name = names.get((path, judge), judge)
+            manifest.ran_at[name] = max(time, manifest.ran_at.get(name, time))
     return manifest, names
