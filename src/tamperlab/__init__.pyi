@@ -1,6 +1,7 @@
 from .commands.audit import audit_items as audit_items
 from .commands.build import build_items as build_items
 from .commands.compare import compare_designs as compare_designs
+from .commands.compare import compare_designs_async as compare_designs_async
 from .commands.evaluate import evaluate as evaluate
 from .commands.explain import explain_run as explain_run
 from .commands.fetch import fetch_papers as fetch_papers
@@ -8,10 +9,12 @@ from .commands.filter import filter_items as filter_items
 from .commands.gates import measure_gates as measure_gates
 from .commands.items import check_items as check_items
 from .commands.rank import rank_designs as rank_designs
+from .commands.rank import rank_designs_async as rank_designs_async
 from .commands.read import read_paper as read_paper
 from .commands.release import release_items as release_items
 from .commands.report import write_report as write_report
 from .commands.review import review_designs as review_designs
+from .commands.review import review_designs_async as review_designs_async
 from .commands.score import score as score
 from .commands.validate_estimate import estimate_validity as estimate_validity
 from .commands.validate_sample import sample_for_validation as sample_for_validation
@@ -22,3 +25,4 @@ from .errors import TamperlabError as TamperlabError
 from .items.item import Item as Item
 from .items.loading import load_items as load_items
 from .models.options import CallOptions as CallOptions
+from .review.designs import Text as Text

@@ -14,6 +14,7 @@ CHANGED_ON_PURPOSE = {
     "*:visible": "It also asks whether the original shares the flaw, and whether the edit is a trade-off.",
     "gate:twin": "It also asks whether the twin's claim is contrived.",
     "*:clean": "A seam includes a change in the level of detail, and a roundabout wording.",
+    "*-hunt": "It makes four more checks, blocks less on inference, and may say that it cannot assess.",
 }
 
 

@@ -26,5 +26,8 @@ for _heading, _modules in _GROUPS.items():
         if _name == "validate":
             app.add_typer(_module.group, name=_name, rich_help_panel=_heading)
         else:
-            _command = app.command({"evaluate": "eval"}.get(_name, _name), rich_help_panel=_heading)
+            _parser = _module.ReviewCommand if _name == "review" else None
+            _command = app.command(
+                {"evaluate": "eval"}.get(_name, _name), cls=_parser, rich_help_panel=_heading
+            )
             _command(getattr(_module, f"{_name}_command"))

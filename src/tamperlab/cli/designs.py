@@ -1,6 +1,7 @@
 """What `review`, `compare` and `rank` share: their options, and their results on a terminal."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 
 Context = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="What the experiment is for, and its claim.")
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="What the experiment is for, and its claim. Repeatable."),
 ]
 Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write the result as .md, .html or .json.")
@@ -33,10 +35,8 @@ _TONES = {"": "bold", "blocking": "bold red", "major": "bold yellow", "minor": "
 
 
 def show(result: "Result", printed: str) -> None:
-    from tamperlab.cli.tables import print_table
     from tamperlab.review.formats import to_html, to_markdown
     from tamperlab.review.outline import outline
-    from tamperlab.views.tables import Table
 
     if printed == "json":
         print_json(result)
@@ -45,14 +45,21 @@ def show(result: "Result", printed: str) -> None:
         # A redirected stream may have the locale's encoding, and these files are UTF-8.
         sys.stdout.buffer.write(plain(document).encode())
     elif result.spending.state != "dry_run":
-        terminal = console()
-        for number, block in enumerate(outline(result)):
-            if block.kind == "table":
-                print_table(Table("", "", block.rows[0], block.rows[1:]))
-                continue
-            if number and block.kind in ("title", "heading", "closing"):
-                terminal.print()
-            terminal.print(_drawn(block), width=min(terminal.width, 100))
+        print_blocks(outline(result))
+
+
+def print_blocks(blocks: Iterable["Block"]) -> None:
+    from tamperlab.cli.tables import print_table
+    from tamperlab.views.tables import Table
+
+    terminal = console()
+    for number, block in enumerate(blocks):
+        if block.kind == "table":
+            print_table(Table("", "", block.rows[0], block.rows[1:]))
+            continue
+        if number and block.kind in ("title", "heading", "closing"):
+            terminal.print()
+        terminal.print(_drawn(block), width=min(terminal.width, 100))
 
 
 def _drawn(block: "Block") -> "RenderableType":
@@ -66,6 +73,8 @@ def _drawn(block: "Block") -> "RenderableType":
         "note": "dim",
         "closing": "dim",
     }
+    if block.kind == "code":
+        return Text("\n".join(f"| {line}" for line in text.split("\n")))
     if block.kind == "quote":
         return Text(f"> {text}", style="italic")
     return Text.assemble((label, _TONES[block.tone]), (text, styles.get(block.kind, "")))

@@ -9,11 +9,12 @@ from tamperlab.models.fanout import all_of
 from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.workflow import run_workflow
+from tamperlab.review.awaiting import async_form, cancellable
 from tamperlab.review.comparison import Comparison, compare
 from tamperlab.review.formats import check_output, write_result
 from tamperlab.review.preflight import REQUESTS, checked_models, warn_about
 from tamperlab.review.ranking import Ranking, standings
-from tamperlab.review.reading import distinct, read_designs
+from tamperlab.review.reading import Source, Sources, distinct, listed, named_apart, read_designs
 from tamperlab.review.schedule import schedule
 from tamperlab.seeding import digest
 
@@ -21,22 +22,22 @@ MAX_DESIGNS = 500
 
 
 def rank_designs(
-    designs: Sequence[str | Path],
+    designs: Sequence[Source],
     *,
     models: str | Sequence[str],
-    context: str | Path | None = None,
+    context: Sources | None = None,
     out: str | Path | None = None,
     requests: str | Path = REQUESTS,
     seed: int = 0,
     options: CallOptions | None = None,
 ) -> Ranking:
-    """Rank design files by both-order comparisons. `out` is a .md, .html or .json file for the result."""
+    """Rank designs by both-order comparisons. `out` is a .md, .html or .json file for the result."""
     options, names, sources = options or CallOptions(), checked_models(models), distinct(designs)
     if not 2 <= len(sources) <= MAX_DESIGNS:
         raise InputError(f"A ranking takes from 2 to {MAX_DESIGNS} different files, not {len(sources)}.")
-    texts, about = read_designs(sorted(sources, key=str), context)
-    check_output(out, [*sources, context])
-    warnings = warn_about([*texts, about])
+    texts, about = read_designs(sorted(named_apart(sources), key=str), context)
+    check_output(out, [*sources, *listed(context)])
+    warnings = warn_about([*texts, *about])
     identities = [digest(design.text) for design in texts]
     pairs = schedule(identities, seed)
     chosen = pilot(pairs, options.limit, seed, key=lambda pair: sorted(identities[side] for side in pair))
@@ -47,7 +48,9 @@ def rank_designs(
             chosen, lambda pair: compare(client, names, texts[pair[0]], texts[pair[1]], about)
         )
 
-    comparisons, spending = run_workflow(workflow, models=names, options=options, folder=Path(requests))
+    comparisons, spending = run_workflow(
+        cancellable(workflow), models=names, options=options, folder=Path(requests)
+    )
     result = Ranking(
         designs=standings(
             [design.file for design in texts], dict(zip(chosen, comparisons, strict=True)), seed
@@ -62,3 +65,6 @@ def rank_designs(
     if out and not options.dry_run:
         write_result(result, out)
     return result
+
+
+rank_designs_async = async_form(rank_designs)

@@ -3,26 +3,34 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tamperlab.documents.credentials import masked
 from tamperlab.errors import InputError
 from tamperlab.models.client import Client
-from tamperlab.models.fanout import fan_out
+from tamperlab.models.config import load_config, resolve
+from tamperlab.models.fanout import all_of
 from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
-from tamperlab.models.request import Pending
 from tamperlab.models.workflow import run_workflow
 from tamperlab.review import accepted as acceptance
-from tamperlab.review.designs import Design
-from tamperlab.review.findings import Review, Reviews, review_design
+from tamperlab.review.awaiting import async_form, cancellable
+from tamperlab.review.choosing import room_in
+from tamperlab.review.findings import UNDECIDED, Review, Reviews, ReviewSpending
 from tamperlab.review.formats import check_output, write_result
+from tamperlab.review.material import Material, gather
 from tamperlab.review.preflight import REQUESTS, checked_models, warn_about
-from tamperlab.review.reading import distinct, read_designs
+from tamperlab.review.reading import Sources, distinct, listed, named_apart, read_context
+from tamperlab.review.reviewing import review_design
 
 
 def review_designs(
-    designs: str | Path | Sequence[str | Path],
+    designs: Sources,
     *,
     models: str | Sequence[str],
-    context: str | Path | None = None,
+    context: Sources | None = None,
+    material: str | Path | Sequence[str | Path] = (),
+    main: str | None = None,
+    claim: str | None = None,
+    diff: str | None = None,
     challenge: bool = False,
     accepted: str | Path | None = None,
     accept: Sequence[str] = (),
@@ -32,58 +40,65 @@ def review_designs(
     seed: int = 0,
     options: CallOptions | None = None,
 ) -> Reviews:
-    """Review each design file with each model.
+    """Review each design with each model. A design is a file, a folder or a `Text`.
 
+    `material` is `--with`: the files and folders that go with each design. `diff` is a git ref.
     `accepted` is the file of accepted findings; the findings whose ids are in `accept` are added to it, with
     `reason`. `out` is a .md, .html or .json file to write the result to.
     """
-    options, names, sources = options or CallOptions(), checked_models(models), distinct(designs)
+    options, names, sources = options or CallOptions(), checked_models(models), named_apart(distinct(designs))
     if not sources:
         raise InputError("Name at least one design.")
     if accept and not (accepted and reason.strip()):
         raise InputError(
             "--accept needs --accepted FILE to write to, and a --reason for those who read it later."
         )
-    texts, about = read_designs(sources, context)
-    check_output(out, [*sources, context, accepted])
+    if claim is not None and not claim.strip():
+        raise InputError("--claim is empty. State the claim, or leave the flag out.")
+    about = read_context(context, sources)
+    beside = [material] if isinstance(material, str | Path) else material
+    check_output(out, [*sources, *listed(context), *beside, accepted])
+    gathered = gather(sources, about, beside, main=main, diff=diff, own=[out, accepted, requests])
     file = Path(accepted or "").expanduser()
     stored = acceptance.Accepted(accepted=[])
     if accepted and (file.exists() or not accept):
         stored = acceptance.load_accepted(file)
-    warn_about([*texts, about])
-    chosen = pilot(texts, options.limit, seed, key=lambda design: design.file)
-    skipped = {design.file for design in texts} - {design.file for design in chosen}
+    warn_about([*(one.plan for one in gathered), *about])
+    chosen = {one.name for one in pilot(gathered, options.limit, seed, key=lambda one: one.name)}
+    stated = masked(claim or "", "claim.md").strip()
 
     async def workflow(client: Client) -> list[Review]:
-        async def review(unit: tuple[Design, str]) -> Review:
-            design, model = unit
-            if design.file in skipped:
-                return Review(file=design.file, model=model, status="skipped", detail="left out by --limit")
-            return await review_design(client, model, design, about, challenged=challenge)
+        config = load_config(options.config)
 
-        results = await fan_out(units, review)
-        return [_settled(result, *unit) for unit, result in zip(units, results, strict=True)]
+        async def review(unit: tuple[Material, str]) -> Review:
+            one, model = unit
+            if one.name not in chosen:
+                return Review(file=one.name, model=model, status="skipped", detail="left out by --limit")
+            room = room_in(resolve(model, names, options, config).context_tokens)
+            return await review_design(client, model, one, claim=stated, challenged=challenge, room=room)
 
-    units = [(design, model) for design in texts for model in names]
-    reviews, spending = run_workflow(workflow, models=names, options=options, folder=Path(requests))
+        return await all_of([(one, model) for one in gathered for model in names], review)
+
+    reviews, spending = run_workflow(
+        cancellable(workflow), models=names, options=options, folder=Path(requests)
+    )
     if accept and spending.state == "done":
         acceptance.accept(stored, file, reviews, accept, reason)
-    for (design, _), review in zip(units, reviews, strict=True):
-        material = [design, about] if about else [design]
-        review.warnings = [warning for text in material for warning in text.warnings()]
-        acceptance.mark_accepted(stored, file, review, material)
+    for review in reviews:
+        if review.read:
+            acceptance.mark_accepted(stored, file, review, review.texts)
     if challenge and spending.state == "dry_run":
         spending.notes.append("A review that finds anything makes a second call, of about the same size.")
-    result = Reviews(reviews=reviews, spending=spending.project(len(chosen), len(texts)))
+    if spending.state == "dry_run" and any(one.reason == UNDECIDED for r in reviews for one in r.not_read):
+        spending.notes.append(
+            "This counts only the call that chooses files. The review itself is a larger one."
+        )
+    spending.project(len(chosen), len(gathered))
+    unassessed = sum(not one.is_settled and one.status not in ("skipped", "pending") for one in reviews)
+    result = Reviews(reviews=reviews, spending=ReviewSpending(**dict(spending), unassessed=unassessed))
     if out and not options.dry_run:
         write_result(result, out)
     return result
 
 
-def _settled(result: Review | Pending, design: Design, model: str) -> Review:
-    if isinstance(result, Review):
-        return result
-    if result.cause in ("waiting", "dry_run"):
-        detail = "waiting for a reply" if result.cause == "waiting" else "a dry run"
-        return Review(file=design.file, model=model, status="pending", detail=detail)
-    return Review(file=design.file, model=model, status="error", detail=str(result))
+review_designs_async = async_form(review_designs)

@@ -31,6 +31,7 @@ def at_least(severity: Severity, threshold: Severity) -> bool:
 # Reasons come before ratings, so that the model rates what it has just argued.
 class Suspicion(BaseModel, title="Suspicion"):
     title: str
+    claim: int = 1
     quote: str = ""
     missing: str = ""
     false_result: str
@@ -41,7 +42,32 @@ class Suspicion(BaseModel, title="Suspicion"):
 
 class Hunt(BaseModel, title="Hunt"):
     claim: str
-    findings: list[Suspicion]
+    further_claims: list[str] = []
+    assessable: bool = True
+    findings: Sequence[Suspicion]
+
+
+class FileSuspicion(Suspicion, title="Suspicion"):
+    file: str = ""
+    plan_quote: str = ""
+    origin: Annotated[Literal["", "new", "old"], _Spelt] = ""
+
+
+class FileHunt(Hunt, title="Hunt"):
+    findings: Sequence[FileSuspicion]
+
+
+class Choice(BaseModel, title="Choice"):
+    paths: list[str]
+
+
+class Extras(NamedTuple):
+    """What a team's review may hold beyond a design and its context. `files` are already fenced."""
+
+    claim: str = ""
+    files: str = ""
+    unread: str = ""
+    changes: str = ""
 
 
 class Ruling(BaseModel, title="Ruling"):
@@ -74,11 +100,28 @@ class Challenged(NamedTuple):
     ruling: Ruling | None
 
 
-async def hunt(client: Asker, base: Request, context: str, design: str) -> Hunt:
+async def choose(
+    client: Asker, base: Request, context: str, design: str, outline: str, room: int
+) -> list[str]:
+    """The files and folders that the model would read, from a project's map."""
+    request = step(base, "choose", context=context, design=design, map=outline, room=room)
+    return (await ask_for(client, request, Choice)).paths
+
+
+async def hunt(client: Asker, base: Request, context: str, design: str, extras: Extras | None = None) -> Hunt:
     """The claim and the suspected flaws, gravest first. `base` gives the model, settings and label."""
-    request = step(base, "hunt", context=context, design=design, categories=CATEGORIES, most=MOST_FINDINGS)
-    found = await ask_for(client, request, Hunt)
-    found.findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    extras = extras or Extras()
+    request = step(
+        base,
+        "hunt",
+        context=context,
+        design=design,
+        categories=CATEGORIES,
+        most=MOST_FINDINGS,
+        **extras._asdict(),
+    )
+    found = await ask_for(client, request, FileHunt if extras.files or extras.changes else Hunt)
+    found.findings = sorted(found.findings, key=lambda finding: SEVERITIES.index(finding.severity))
     return found
 
 

@@ -1,21 +1,30 @@
 """Two designs, judged in both orders. A winner is named only where the orders agree."""
 
 from collections.abc import Sequence
+from textwrap import dedent
 from typing import Literal
 
 from pydantic import BaseModel
 
-from tamperlab.items.edits import sentence_diff
+from tamperlab.items.edits import Span, sentence_diff
 from tamperlab.items.item import Item
 from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Asker, Pending
 from tamperlab.models.spending import Spending
 from tamperlab.protocols.asking import ask_in_both_orders
-from tamperlab.protocols.contrast import Contrast, are_close, read_decisive, without_verdict
+from tamperlab.protocols.contrast import (
+    Contrast,
+    LineContrast,
+    are_close,
+    line_diff,
+    read_decisive,
+    without_verdict,
+)
 from tamperlab.protocols.pairwise import PairJudgment, Pairwise
 from tamperlab.protocols.protocol import Trial
 from tamperlab.protocols.records import Status
 from tamperlab.review.designs import Design, Passage, vetted
+from tamperlab.review.reading import joined
 
 Which = Literal["first", "second"]
 Verdict = Literal["first", "second", "undecided"]
@@ -62,11 +71,25 @@ class Comparison(BaseModel):
 
 
 def same_words(first: Design, second: Design) -> bool:
+    if _by_line(first, second):
+        return _lines(first.text) == _lines(second.text)
     return first.text.split() == second.text.split()
 
 
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+
+def _by_line(first: Design, second: Design) -> bool:
+    """Prose goes by lines too where only its indentation differs, as in a listing or a nested list."""
+    if first.is_code or second.is_code:
+        return True
+    one, other = (_lines(dedent(design.text)) for design in (first, second))
+    return one != other and list(map(str.lstrip, one)) == list(map(str.lstrip, other))
+
+
 async def compare(
-    client: Asker, models: Sequence[str], first: Design, second: Design, context: Design | None
+    client: Asker, models: Sequence[str], first: Design, second: Design, context: Sequence[Design]
 ) -> Comparison:
     if same_words(first, second):
         apart = "" if first.text == second.text else " apart from spacing"
@@ -74,17 +97,20 @@ async def compare(
         return Comparison(
             first=first.file, second=second.file, verdict="undecided", reason=reason, protocol=None
         )
-    close = are_close(sentence_diff(first.text, second.text))
+    by_line = _by_line(first, second)
+    spans = (line_diff if by_line else sentence_diff)(first.text, second.text)
+    close = are_close(spans)
+    protocol = Pairwise() if not close else LineContrast() if by_line else Contrast()
 
     pair = Item(
         id=f"{first.file} against {second.file}",
         paper_id="",
-        context=context.text if context else "",
+        context=joined(context),
         original=first.text,
         tampered=second.text,
     )
-    material = [first, second, context] if context else [first, second]
-    asked = await ask_in_both_orders(client, pair, models, Contrast() if close else Pairwise(), "compare")
+    material = [first, second, *context]
+    asked = await ask_in_both_orders(client, pair, models, protocol, "compare")
     arguments = [_argument(trial, result, material, close) for trial, result in asked]
     verdict, reason = _decide(arguments)
     backers = {model for model, vote in votes(arguments).items() if vote == verdict != "undecided"}
@@ -95,7 +121,7 @@ async def compare(
         verdict=verdict,
         reason=reason,
         protocol="contrast" if close else "pairwise",
-        differences=_differences(first, second, set.intersection(*named) if named else set())
+        differences=_differences(first, second, spans, set.intersection(*named) if named else set())
         if close
         else [],
         arguments=arguments,
@@ -152,10 +178,12 @@ def _decide(arguments: Sequence[Argument]) -> tuple[Verdict, str]:
     )
 
 
-def _differences(first: Design, second: Design, decisive: set[int]) -> list[Difference]:
+def _differences(
+    first: Design, second: Design, spans: Sequence[Span], decisive: set[int]
+) -> list[Difference]:
     found: list[Difference] = []
     at_first = at_second = 0
-    for span in sentence_diff(first.text, second.text):
+    for span in spans:
         if span.changed:
             number = len(found) + 1
             sides = {
@@ -168,5 +196,6 @@ def _differences(first: Design, second: Design, decisive: set[int]) -> list[Diff
 
 
 def _passage(design: Design, start: int, text: str) -> Passage | None:
-    start += len(text) - len(text.lstrip())
-    return design.passage(start, start + len(text.strip())) if text.strip() else None
+    end, lead = start + len(text.rstrip()), text[: len(text) - len(text.lstrip())]
+    start += lead.rfind("\n") + 1 if design.is_code else len(lead)
+    return design.passage(start, end) if text.strip() else None

@@ -24,6 +24,7 @@ _QUOTATION = re.compile(r"\"([^\"\n]*)\"|“([^“”]*)”|(?<!\w)['‘]([^'‘
 _TRAILING = re.compile(r"[^\w\s]{0,4}")
 # Fewer words in quotation marks are a term or a label, not a citation.
 _CITATION_WORDS = 4
+_LONG_LINE = 200
 _REMOVED = "[quotation removed: not in the text]"
 
 
@@ -37,6 +38,8 @@ class Passage(BaseModel):
     page: int | None = None
     paragraph: int | None = None
     cell: int | None = None
+    is_code: bool = False
+    """Its line breaks and indentation matter."""
 
     @property
     def place(self) -> str:
@@ -47,6 +50,14 @@ class Passage(BaseModel):
         if self.page:
             return f"{self.file}, page {self.page}"
         return f"{self.file}, paragraph {self.paragraph}" if self.paragraph else self.file
+
+
+@dataclass(frozen=True)
+class Text:
+    """A design or context that is held in memory. The ending of `name` says whether it is a program."""
+
+    text: str
+    name: str = "text"
 
 
 @dataclass(frozen=True)
@@ -61,12 +72,17 @@ class Design:
     """The files that `text` was put together from, where their lines are not its lines."""
     gaps: Sequence[str] = ()
     """What could not be read, such as a missing include."""
+    is_code: bool = False
+    on_disk: bool = True
 
     @cached_property
     def _quotable(self) -> Quotable:
         return Quotable(self.text)
 
     def span(self, quote: str) -> tuple[int, int] | None:
+        # In a program, punctuation and case tell one line from another.
+        if self.is_code and (exact := quote.strip()) and (start := self.text.find(exact)) >= 0:
+            return start, start + len(exact)
         if found := self._quotable.find(quote):
             return found
         # Chinese and Japanese have no spaces, so a true quote may start inside what passes for a word.
@@ -76,11 +92,15 @@ class Design:
     def find(self, quote: str) -> Passage | None:
         if not (span := self.span(quote)):
             return None
+        if self.is_code:
+            start = self.text.rfind("\n", 0, span[0]) + 1
+            end = span[1] + len(self.text[span[1] : span[1] + _LONG_LINE].partition("\n")[0])
+            return self.passage(start if span[0] - start < _LONG_LINE else span[0], end)
         punctuation = _TRAILING.match(self.text, span[1])
         return self.passage(span[0], punctuation.end() if punctuation else span[1])
 
     def passage(self, start: int, end: int) -> Passage:
-        passage = Passage(quote=self.text[start:end], file=self.file)
+        passage = Passage(quote=self.text[start:end], file=self.file, is_code=self.is_code)
         if self.sources:
             return self._in_sources(passage)
         if self.unit != "line":

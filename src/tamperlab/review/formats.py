@@ -8,8 +8,9 @@ from tamperlab.errors import InputError
 from tamperlab.prompting import templates
 from tamperlab.review.comparison import Comparison
 from tamperlab.review.findings import Reviews
-from tamperlab.review.outline import NOT_APPROVAL, Block, headline, outline
+from tamperlab.review.outline import NOT_APPROVAL, Block, headline, not_read, outline
 from tamperlab.review.ranking import Ranking
+from tamperlab.review.reading import Source, path_of
 from tamperlab.tables.writing import write_text
 
 Result = Reviews | Comparison | Ranking
@@ -28,6 +29,9 @@ def _markdown_block(block: Block) -> str:
     if block.kind == "table":
         header, *rows = (f"| {' | '.join(map(_escaped, row))} |" for row in block.rows)
         return "\n".join([header, "|" + " --- |" * len(block.rows[0]), *rows])
+    if block.kind == "code":
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+        return f"{fence}\n{block.text}\n{fence}"
     text = _escaped(block.text)
     if block.label:
         text = f"**{block.label}:** {text}" if block.kind == "text" else f"{block.label}: {text}"
@@ -58,22 +62,26 @@ def to_annotations(result: Reviews) -> str:
 
 def _annotations(result: Reviews) -> Iterator[str]:
     for review in result.reviews:
-        level = "error" if review.verdict == "not_reviewed" else "notice"
+        level = "notice" if review.is_settled else "error"
         yield _command(level, f"{headline(review)}. {NOT_APPROVAL}", file=review.file, title=review.model)
         yield from (_command("warning", warning, file=review.file) for warning in review.warnings)
+        if review.status == "answered" and (unread := not_read(review)):
+            yield _command("notice", "\n".join(unread), file=review.file)
         for finding in review.findings:
             if finding.accepted is not None:
                 continue
-            passage = finding.passage
+            passage, age = finding.passage, "" if finding.counts else ", from before"
             lines = [f"Missing: {finding.missing}"] if finding.missing else []
+            if planned := finding.plan_passage:
+                lines.append(f"The plan says, at {planned.place}: {planned.quote}")
             lines += [finding.false_result, f"Smallest fix: {finding.fix}", f"id {finding.id}"]
             yield _command(
-                _LEVELS[finding.severity],
+                _LEVELS[finding.severity] if finding.counts else "notice",
                 "\n".join(lines),
-                file=passage.file if passage else review.file,
+                file=finding.file or review.file,
                 line=passage and passage.line,
                 endLine=passage and passage.end_line,
-                title=f"{finding.severity.capitalize()}: {finding.title}",
+                title=f"{finding.severity.capitalize()}{age}: {finding.title}",
             )
 
 
@@ -85,14 +93,14 @@ def _command(level: str, message: str, **properties: object) -> str:
     return f"::{level} {listed}::{escape(message, '')}"
 
 
-def check_output(name: str | Path | None, inputs: Sequence[str | Path | None]) -> None:
+def check_output(name: str | Path | None, inputs: Sequence[Source | None]) -> None:
     """Refuse, before any call, a file that we cannot write or that is not an earlier result of ours."""
     if name is None:
         return
     out = Path(name).expanduser()
     if out.suffix.lower() not in _SUFFIXES:
         raise InputError(f"--out {out}: the name must end in .md, .html or .json.")
-    if any(source and Path(source).expanduser().resolve() == out.resolve() for source in inputs):
+    if any(path.resolve() == out.resolve() for path in map(path_of, filter(None, inputs)) if path):
         raise InputError(f"--out {out} is also an input. Choose another name.")
     if out.exists() and (held := out.read_bytes()):
         ours = b'"spending": {' in held if out.suffix.lower() == ".json" else _SIGNATURE.encode() in held[:80]

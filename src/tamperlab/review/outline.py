@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from tamperlab.review.comparison import Argument, Comparison
-from tamperlab.review.findings import Finding, Review, Reviews
+from tamperlab.review.designs import Passage
+from tamperlab.review.findings import UNDECIDED, Finding, Review, Reviews
 from tamperlab.review.ranking import Ranking
 from tamperlab.views.words import counted
 
 NOT_APPROVAL = "This is not approval. A model can miss flaws, and the decision to run is yours."
+_UNREAD_NAMED = 12
 
 
 class Block(NamedTuple):
-    kind: Literal["title", "heading", "verdict", "text", "note", "closing", "quote", "table"]
+    kind: Literal["title", "heading", "verdict", "text", "note", "closing", "quote", "code", "table"]
     text: str = ""
     label: str = ""
     tone: Literal["", "blocking", "major", "minor"] = ""
@@ -22,7 +24,7 @@ class Block(NamedTuple):
 
 def outline(result: Reviews | Comparison | Ranking) -> list[Block]:
     if isinstance(result, Reviews):
-        blocks = [block for review in result.reviews for block in _review(review)]
+        blocks = [block for review in result.reviews for block in review_blocks(review)]
         answered = any(review.status == "answered" for review in result.reviews)
         return [*blocks, Block("closing", NOT_APPROVAL)] if answered else blocks
     return list(_comparison(result) if isinstance(result, Comparison) else _ranking(result))
@@ -31,47 +33,92 @@ def outline(result: Reviews | Comparison | Ranking) -> list[Block]:
 def headline(review: Review) -> str:
     if review.verdict == "not_reviewed":
         return f"Not reviewed: {review.detail or review.status}"
+    if review.verdict == "cannot_assess":
+        return f"Cannot assess: {review.detail}"
     blocking = [finding for finding in review.findings if finding.severity == "blocking"]
     if not blocking:
         return "No blocking flaw found"
     accepted = sum(finding.accepted is not None for finding in blocking)
-    return f"Blocked: {counted(len(blocking), 'blocking flaw')}" + (
-        f", {accepted} accepted" if accepted else ""
-    )
+    old = sum(finding.origin == "old" for finding in blocking)
+    parts = [
+        counted(len(blocking), "blocking flaw"),
+        accepted and f"{accepted} accepted",
+        old and f"{old} from before this change",
+    ]
+    return f"Blocked: {', '.join(part for part in parts if part)}"
 
 
-def _review(review: Review) -> Iterator[Block]:
+def manifest(result: Reviews) -> Iterator[Block]:
+    """Every file that goes and every one that does not, for a dry run."""
+    for review in result.reviews:
+        yield Block("title", f"{review.file}, for {review.model}")
+        yield from (Block("text", file, "Sent") for file in review.read)
+        for one in review.not_read:
+            yield Block(
+                "text", f"{one.file} ({one.reason})", "May be sent" if one.reason == UNDECIDED else "Not sent"
+            )
+
+
+def review_blocks(review: Review) -> Iterator[Block]:
     yield Block("title", f"{review.file}, reviewed by {review.model}")
-    yield Block(
-        "verdict", headline(review), tone="" if review.verdict == "no_blocking_flaw_found" else "blocking"
-    )
+    passes = review.is_settled and review.verdict != "blocked"
+    yield Block("verdict", headline(review), tone="" if passes else "blocking")
     yield from (Block("text", warning, "Warning") for warning in review.warnings)
-    if review.claim:
-        yield Block("text", review.claim, "Claim")
+    yield from (Block("text", claim, "Claim") for claim in (review.claim, *review.further_claims) if claim)
     for finding in review.findings:
-        yield from _finding(finding)
+        yield from finding_blocks(finding)
         if review.challenged and finding.ruling is None:
             yield Block("note", "This finding has not been challenged.")
     if review.dropped:
         yield Block("closing", f"{counted(review.dropped, 'finding')} did not survive the challenge.")
+    if review.status == "answered" and (len(review.read) > 1 or review.not_read):
+        yield Block("closing", f"Read: {_some(review.read)}.")
+        yield from (Block("note", line) for line in not_read(review))
 
 
-def _finding(finding: Finding) -> Iterator[Block]:
+def not_read(review: Review) -> list[str]:
+    reasons: dict[str, list[str]] = {}
+    for one in review.not_read:
+        reasons.setdefault(one.reason, []).append(one.file)
+    return [f"Not read ({reason}): {_some(files)}." for reason, files in reasons.items()]
+
+
+def _some(files: list[str]) -> str:
+    more = len(files) - _UNREAD_NAMED
+    return ", ".join(files[:_UNREAD_NAMED]) + (f" and {more:,} more, which --json lists" if more > 0 else "")
+
+
+def finding_blocks(finding: Finding) -> Iterator[Block]:
     yield Block("heading", finding.title, finding.severity.capitalize(), finding.severity)
-    where = [finding.passage.place] if finding.passage else []
-    yield Block("note", ", ".join([*where, finding.category.replace("_", " "), f"id {finding.id}"]))
+    where = finding.passage.place if finding.passage else finding.file
+    origin = (
+        finding.origin and {"new": "new in this change", "old": "from before this change"}[finding.origin]
+    )
+    facts = [where, origin, finding.category.replace("_", " "), f"id {finding.id}"]
+    yield Block("note", ", ".join(filter(None, facts)))
     if finding.passage:
-        yield Block("quote", " ".join(finding.passage.quote.split()))
+        yield _quoted(finding.passage)
     elif not finding.missing:
         yield Block(
             "note", "The reviewer gave no quote that is in the design, so check this finding with care."
         )
+    if finding.plan_passage:
+        yield Block("note", f"The plan says, at {finding.plan_passage.place}:")
+        yield _quoted(finding.plan_passage)
+    if finding.claim:
+        yield Block("text", finding.claim, "Bears on")
     if finding.missing:
         yield Block("text", finding.missing, "Missing")
     yield Block("text", finding.false_result, "False result")
     yield Block("text", finding.fix, "Smallest fix")
     if finding.accepted is not None:
         yield Block("text", finding.accepted or "no reason given", "Accepted")
+
+
+def _quoted(passage: Passage) -> Block:
+    return (
+        Block("code", passage.quote) if passage.is_code else Block("quote", " ".join(passage.quote.split()))
+    )
 
 
 def _comparison(result: Comparison) -> Iterator[Block]:
@@ -87,7 +134,7 @@ def _comparison(result: Comparison) -> Iterator[Block]:
         for file, passage in ((result.first, difference.first), (result.second, difference.second)):
             yield Block("note", passage.place if passage else f"{file} has nothing here")
             if passage:
-                yield Block("quote", " ".join(passage.quote.split()))
+                yield _quoted(passage)
     for argument in result.arguments:
         yield from _argument(argument, files)
     if result.verdict in files:

@@ -22,8 +22,8 @@ def checked_models(models: str | Sequence[str]) -> list[str]:
     return names
 
 
-def warn_about(texts: Iterable[Design | None]) -> list[str]:
-    warnings = list(dict.fromkeys(warning for text in texts if text for warning in text.warnings()))
+def warn_about(texts: Iterable[Design]) -> list[str]:
+    warnings = list(dict.fromkeys(warning for text in texts for warning in text.warnings()))
     for warning in warnings:
         logger.warning("%s", warning)
     return warnings
