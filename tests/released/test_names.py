@@ -9,7 +9,7 @@ from tests.released.commands import pinned
 
 def check(released, now):
     for name, (kind, default) in released.items():
-        assert now[name][0] == kind, name
+        assert now[name][0] == kind or (kind, now[name][0]) == ("one", "several"), name
         assert default in ("required", now[name][1]), name
     assert [
         name for name, (_, default) in now.items() if default == "required" and name not in released

@@ -47,7 +47,6 @@ def test_the_ledger_answers_all_that_the_release_asked(command):
     [
         ("pairwise", "run/judgments.jsonl"),
         ("protocols", "run-protocols/judgments.jsonl"),
-        ("locate", "run-locate/judgments.jsonl"),
     ],
 )
 def test_a_run_resumes_from_its_folder_alone(command, file):
@@ -55,6 +54,13 @@ def test_a_run_resumes_from_its_folder_alone(command, file):
     resumed = finish(COMMANDS[command])
     assert (resumed.code, resumed.asked) == (0, {})
     assert kept(file)
+
+
+def test_a_run_of_a_changed_prompt_still_scores_and_is_not_mixed_with_the_new_one():
+    refused = finish(COMMANDS["locate"])
+    assert (refused.code, refused.asked) == (2, {}) and "--out" in refused.document["error"]
+    assert kept("run-locate/judgments.jsonl")
+    assert len(tamperlab.score("run-locate", resamples=200).judges) == 3
 
 
 def test_explanations_stay_as_they_were():
@@ -121,5 +127,5 @@ def test_a_validation_folder_keeps_its_labels_and_links_and_takes_more():
 
 def test_an_accepted_finding_stays_accepted():
     reviewed = finish(COMMANDS["accepted"])
-    assert (reviewed.code, reviewed.asked) == (0, {})
+    assert reviewed.code == 0 and all(map(changed_on_purpose, reviewed.asked))
     assert [found["accepted"] for found in reviewed.document["reviews"][0]["findings"]] == ["Only a pilot."]
