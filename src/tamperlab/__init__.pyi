@@ -24,5 +24,6 @@ from .errors import InputError as InputError
 from .errors import TamperlabError as TamperlabError
 from .items.item import Item as Item
 from .items.loading import load_items as load_items
+from .judging.training import reward as reward
 from .models.options import CallOptions as CallOptions
 from .review.designs import Text as Text

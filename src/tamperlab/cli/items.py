@@ -38,6 +38,10 @@ def items_command(
         Path | None,
         typer.Option(metavar="LABELS", help="Leave out what a sample folder or a table labels invalid."),
     ] = None,
+    export_as: Annotated[
+        str | None,
+        typer.Option("--as", metavar="FORM", help="Write --out as training data: prompts or preferences."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file at --out.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -53,6 +57,7 @@ def items_command(
             force=force,
             drop=drop or (),
             drop_invalid=drop_invalid,
+            export_as=export_as,
         )
         if as_json:
             print_json(result)

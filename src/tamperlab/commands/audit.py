@@ -10,6 +10,7 @@ from tamperlab.audit.results import AuditResult, GateRow
 from tamperlab.building.admission import regate
 from tamperlab.building.gate_audit import gate_rows
 from tamperlab.errors import InputError
+from tamperlab.items.in_memory import ItemSource, source_name
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
 from tamperlab.judging.baselines import real_models
@@ -26,7 +27,7 @@ from tamperlab.scoring.outcomes import collect
 
 
 def audit_items(
-    items: str | Path,
+    items: ItemSource,
     *,
     models: str | Sequence[str] = (),
     gates: bool = True,
@@ -47,7 +48,9 @@ def audit_items(
     # A twin is its sibling with the labels swapped, so the two would cancel out every cue.
     plain = sorted((item for item in loaded if item.twin_of is None), key=lambda item: item.id)
     if not plain:
-        raise InputError(f"{items} holds only twins, which the audit leaves out. Add their siblings.")
+        raise InputError(
+            f"{source_name(items)} holds only twins, which the audit leaves out. Add their siblings."
+        )
     cues, telling_words = surface_cues(plain, seed)
     rows: list[ChangesRow] = []
     gated: list[GateRow] = []

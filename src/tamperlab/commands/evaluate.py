@@ -10,6 +10,7 @@ from typing import TypeVar
 from tamperlab.commands.score import score
 from tamperlab.errors import InputError
 from tamperlab.items.curation import easy_ids, without_easy
+from tamperlab.items.in_memory import ItemSource
 from tamperlab.items.item import Item
 from tamperlab.items.loading import demo_items, load_items
 from tamperlab.judging.baselines import real_models
@@ -51,7 +52,7 @@ class Evaluation(Leaderboard):
 
 
 def evaluate(
-    items: str | Path | None = None,
+    items: ItemSource | None = None,
     *,
     models: str | Sequence[str] = (),
     out: str | Path | None = None,
@@ -120,15 +121,16 @@ def evaluate(
     )
 
 
-def _select(items: str | Path | None, hard_from: Sequence[str | Path], missed_by: int) -> list[Item]:
+def _select(items: ItemSource | None, hard_from: Sequence[str | Path], missed_by: int) -> list[Item]:
     if not hard_from:
         return _load(items)
-    earlier = load_runs(hard_from, None if all(map(is_run, hard_from)) else items)
-    return hard_items(earlier.items if items is None else _load(items), earlier, missed_by)
+    given = None if items is None else _load(items)
+    earlier = load_runs(hard_from, None if all(map(is_run, hard_from)) else given)
+    return hard_items(given or earlier.items, earlier, missed_by)
 
 
-def _load(items: str | Path | None) -> list[Item]:
-    if items is not None and is_run(items):
+def _load(items: ItemSource | None) -> list[Item]:
+    if is_run(items):
         return load_run(items).items
     return load_items("starter" if items is None else items)
 

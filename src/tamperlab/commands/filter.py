@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from tamperlab.building.difficulty import ask_panel, marked, needed_to_solve, solvers, unmarked
 from tamperlab.errors import InputError
 from tamperlab.items.gated import as_edited, is_edited
+from tamperlab.items.in_memory import ItemSource
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items, load_set
 from tamperlab.items.saving import holds, rehearse, write_items
@@ -44,7 +45,7 @@ class FilterResult(BaseModel):
 
 
 def filter_items(
-    items: str | Path,
+    items: ItemSource,
     *,
     models: str | Sequence[str],
     out: str | Path = "filtered.jsonl",

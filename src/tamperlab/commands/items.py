@@ -7,6 +7,7 @@ from pathlib import Path
 from tamperlab.errors import InputError
 from tamperlab.items.curation import Merged, Moved, merge_sets, orphaned_twins
 from tamperlab.items.gated import is_edited, some_ids, with_edits_marked
+from tamperlab.items.in_memory import ItemSource, several_sources, source_name
 from tamperlab.items.loading import load_set
 from tamperlab.items.saving import holds, write_items
 from tamperlab.items.sources import About, about_set
@@ -30,7 +31,7 @@ class ItemsResult(Summary):
 
 
 def check_items(
-    items: str | Path | Sequence[str | Path],
+    items: ItemSource | Sequence[ItemSource],
     *,
     out: str | Path | None = None,
     mapping: Mapping[str, str] | None = None,
@@ -38,23 +39,24 @@ def check_items(
     force: bool = False,
     drop: str | Sequence[str] = (),
     drop_invalid: str | Path | None = None,
+    export_as: str | None = None,
 ) -> ItemsResult:
     """Load a set or merge several, summarise the result, and write it to `out` in the format of its name.
 
     `mapping` gives a field's column, and `show` the id of the example. `drop` takes ids, and `drop_invalid`
     a `validate sample` folder or a table of labels. A file that holds anything but these items is replaced
-    only with `force`.
+    only with `force`. `export_as` writes training data instead: `prompts` or `preferences`.
     """
-    sources = [items] if isinstance(items, str | Path) else list(items)
+    sources = several_sources(items)
     if not sources:
         raise InputError("No items were named.")
     sets, columns = [], dict[str, str]()
     for source in sources:
         loaded = load_set(source, mapping)
         for warning in loaded.warnings:
-            log.warning(warning if len(sources) == 1 else f"{source}: {warning}")
+            log.warning(warning if len(sources) == 1 else f"{source_name(source)}: {warning}")
         columns |= loaded.columns
-        sets.append((str(source), with_edits_marked(loaded.items, source)))
+        sets.append((source_name(source), with_edits_marked(loaded.items, source)))
     merged = merge_sets(sets)
     dropped = dict.fromkeys(_named(merged, [drop] if isinstance(drop, str) else drop), "named")
     if drop_invalid is not None:
@@ -67,10 +69,14 @@ def check_items(
         raise InputError("Every item would be dropped, so there is no set to write.")
     shown = next((item for item in kept if show in (None, item.id)), None)
     if shown is None:
-        named = " + ".join(map(str, sources))
+        named = " + ".join(map(source_name, sources))
         raise InputError(f"{named} has no item {show!r}. Its first id is {kept[0].id!r}.")
-    if out is not None:
-        out = Path(out).expanduser()
+    out = None if out is None else Path(out).expanduser()
+    if export_as is not None:
+        from tamperlab.judging.training import export
+
+        export(kept, export_as, out, force=force)
+    elif out is not None:
         if force or not out.exists():
             write_items(out, kept)
         elif not holds(out, kept):

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from tamperlab.errors import InputError
 from tamperlab.items.curation import without_easy
+from tamperlab.items.in_memory import ItemSource, source_name
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record, load_items
 from tamperlab.items.sources import About, about_set
@@ -36,7 +37,7 @@ class ReleaseResult(BaseModel):
 
 
 def release_items(
-    items: str | Path,
+    items: ItemSource,
     *,
     out: str | Path,
     public_share: float = 0.5,
@@ -59,7 +60,9 @@ def release_items(
         _credit_papers(loaded, about)
     kept = without_easy(loaded) if drop_easy else loaded
     if not kept:
-        raise InputError(f"Every item of {items} is marked easy, so --drop-easy leaves nothing to release.")
+        raise InputError(
+            f"Every item of {source_name(items)} is marked easy, so --drop-easy leaves nothing to release."
+        )
     known = earlier.papers if earlier else {}
     manifest = Release(
         name=name or (earlier.name if earlier else "Tampered experiment proposals"),

@@ -15,6 +15,7 @@ from tamperlab.explain.grade_file import current_grades
 from tamperlab.explain.rationales import Grade, summarise
 from tamperlab.explain.tables import rationales_section
 from tamperlab.items.curation import easy_ids
+from tamperlab.items.in_memory import ItemSource
 from tamperlab.judging.runs import Run, is_run
 from tamperlab.judging.sources import load_runs
 from tamperlab.protocols.records import Judgment
@@ -52,7 +53,7 @@ def write_report(
     export: str | Path | None = None,
     title: str = TITLE,
     note: str | None = None,
-    items: str | Path | None = None,
+    items: ItemSource | None = None,
     build: str | Path | None = None,
     audit: str | Path | None = None,
     labels: str | Path | None = None,

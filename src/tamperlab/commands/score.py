@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tamperlab.items.in_memory import ItemSource
 from tamperlab.judging.sources import load_runs
 from tamperlab.scoring.leaderboard import leaderboard
 from tamperlab.scoring.outcomes import collect
@@ -14,7 +15,7 @@ from tamperlab.validation.labels import load_labels
 def score(
     sources: str | Path | Sequence[str | Path],
     *,
-    items: str | Path | None = None,
+    items: ItemSource | None = None,
     substitute: str | None = None,
     skip_easy: bool = False,
     same_items: bool = False,

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from tamperlab.errors import InputError
+from tamperlab.items.in_memory import ItemSource, source_name
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
 from tamperlab.judging.runs import is_run, load_run
@@ -45,7 +46,7 @@ class DrawnSample(BaseModel):
 
 
 def sample_for_validation(
-    items: str | Path,
+    items: ItemSource,
     *,
     out: str | Path,
     runs: Sequence[str | Path] = (),
@@ -99,7 +100,7 @@ def sample_for_validation(
             f"{len(drawn)} items are too few for {len(people)} validators. Raise --size or --overlap."
         )
     plan = SamplePlan(
-        population=population or Path(items).name or str(items),
+        population=population or Path(source_name(items)).name or str(items),
         seed=seed,
         judges=[judge.name for judge in strong],
         validators=crew,

@@ -5,12 +5,12 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from tamperlab.items.bundled import FOLDER, bundled_names
 from tamperlab.items.edits import share_changed
+from tamperlab.items.in_memory import ItemSource, is_named
 from tamperlab.items.item import Item
 from tamperlab.items.provenance import provenance_of
 from tamperlab.items.sources import item_files
@@ -49,7 +49,7 @@ def as_edited(item: Item) -> Item:
     return item.model_copy(update={"provenance": provenance | {"edited": True}})
 
 
-def with_edits_marked(items: Sequence[Item], source: str | Path) -> list[Item]:
+def with_edits_marked(items: Sequence[Item], source: ItemSource) -> list[Item]:
     """The items of `source`, of which none that is known to have changed still claims to be gated."""
     known: dict[str, set[str]] = defaultdict(set)
     claiming = list(filter(_claims_gates, items))
@@ -91,12 +91,12 @@ def _making(item: Item) -> str:
     return digest(made.title, made.usage, made.models)
 
 
-def _built_items(source: str | Path) -> Iterator[Item]:
+def _built_items(source: ItemSource) -> Iterator[Item]:
     """Items as they left the gates: those of the bundled sets, and of a build's journals beside the set."""
     for name in bundled_names():
         lines = read_text(FOLDER / name / "items.jsonl").split("\n")
         yield from (Item.model_validate_json(line) for line in lines if line.strip())
-    if str(source).startswith("hf://"):
+    if not is_named(source) or str(source).startswith("hf://"):
         return
     for file in item_files(source)[0].parent.glob("journals/*.json"):
         try:

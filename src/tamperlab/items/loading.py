@@ -4,7 +4,6 @@ import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -13,6 +12,7 @@ from tamperlab.errors import InputError
 from tamperlab.items.categories import CATEGORIES
 from tamperlab.items.columns import KNOWN_COLUMNS, checked_mapping, label_key, match_columns, side_names
 from tamperlab.items.gated import with_edits_marked
+from tamperlab.items.in_memory import ItemSource, is_named, rows_of, source_name
 from tamperlab.items.item import Item
 from tamperlab.items.sources import item_files
 from tamperlab.stored import cause_of
@@ -34,28 +34,27 @@ class ItemSet(NamedTuple):
     warnings: list[str]
 
 
-def load_items(source: str | Path, mapping: Mapping[str, str] | None = None) -> list[Item]:
-    """The items of a file, a folder, `hf://…` or `starter`. `mapping` gives a field's column."""
+def load_items(source: ItemSource, mapping: Mapping[str, str] | None = None) -> list[Item]:
+    """The items of a file, a folder, `hf://…`, `starter` or a list. `mapping` gives a field's column."""
     loaded = load_set(source, mapping)
     for warning in loaded.warnings:
         log.warning(warning)
     return with_edits_marked(loaded.items, source)
 
 
-def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> ItemSet:
+def load_set(source: ItemSource, mapping: Mapping[str, str] | None = None) -> ItemSet:
     """The items as the file has them, even where one was edited and still claims to be gated."""
     mapping = checked_mapping(mapping)
     items: list[Item] = []
     places: dict[str, str] = {}
     all_columns: dict[str, str] = {}
     unclustered = []
-    for path in item_files(source):
-        rows = read_rows(path, [*KNOWN_COLUMNS, *mapping.values()])
+    for path, rows in _tables(source, [*KNOWN_COLUMNS, *mapping.values()]):
         if not rows:
             continue
-        columns = match_columns(dict.fromkeys(chain(*(row.values for row in rows))), mapping, str(path))
+        columns = match_columns(dict.fromkeys(chain(*(row.values for row in rows))), mapping, path)
         all_columns |= columns
-        for where, fields in _fields(rows, columns, str(path)):
+        for where, fields in _fields(rows, columns, path):
             item = _item(fields, where)
             if item.id in places:
                 raise InputError(
@@ -67,7 +66,7 @@ def load_set(source: str | Path, mapping: Mapping[str, str] | None = None) -> It
             if not item.paper_id:
                 unclustered.append(item)
     if not items:
-        raise InputError(f"{source} holds no items.")
+        raise InputError(f"{source_name(source)} holds no items.")
     _cluster(items, places)
     faults = {
         "no paper_id, so each counts as its own paper and intervals may be too narrow": unclustered,
@@ -93,6 +92,13 @@ def demo_items() -> list[Item]:
 def item_record(item: Item) -> dict[str, Any]:
     """An item as it is stored: optional fields that are not set are left out."""
     return {k: v for k, v in item.model_dump().items() if v is not None or k not in Item.model_fields}
+
+
+def _tables(source: ItemSource, columns: Sequence[str]) -> Iterator[tuple[str, list[Row]]]:
+    if is_named(source):
+        yield from ((str(path), read_rows(path, columns)) for path in item_files(source))
+    else:
+        yield source_name(source), rows_of(source)
 
 
 def _fields(

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from tamperlab.errors import InputError, TamperlabError
 from tamperlab.items.bundled import bundled_folder, ways_to_name_items
+from tamperlab.items.in_memory import ItemSource, is_named
 from tamperlab.tables import READABLE, read_text
 
 _DATA_SUFFIXES = tuple(suffix for suffix in READABLE if suffix != ".txt")
@@ -28,8 +29,8 @@ class About(BaseModel):
     papers: list[dict[str, object]]
 
 
-def about_set(source: str | Path) -> About | None:
-    folder = bundled_folder(source)
+def about_set(source: ItemSource) -> About | None:
+    folder = bundled_folder(source) if is_named(source) else None
     return About.model_validate_json(read_text(folder / "about.json")) if folder else None
 
 

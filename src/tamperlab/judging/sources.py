@@ -4,7 +4,10 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from tamperlab.errors import InputError
+from tamperlab.items.in_memory import ItemSource, is_named, source_name
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
 from tamperlab.judging.efforts import note_effort
@@ -27,9 +30,9 @@ _NULLS = ("null", "none", "nan", "na", "n/a")
 _NAMES = ("item_id", "judge")
 
 
-def load_runs(sources: str | Path | Sequence[str | Path], items: str | Path | None = None) -> Run:
+def load_runs(sources: str | Path | Sequence[str | Path], items: ItemSource | None = None) -> Run:
     """`items` are what files of judgments refer to. They also bring newer marks to a folder's items."""
-    paths = [Path(s).expanduser() for s in ([sources] if isinstance(sources, str | Path) else sources)]
+    paths = run_paths(sources)
     if not paths:
         raise InputError("Name a run folder, or a file of judgments with --items.")
     given = None if items is None else load_items(items)
@@ -37,7 +40,7 @@ def load_runs(sources: str | Path | Sequence[str | Path], items: str | Path | No
     merged: dict[str, Item] = {}
     for path, run in runs.items():
         _merge_items(merged, run.items, path)
-    _merge_items(merged, [item for item in given or () if item.id in merged], items)
+    _merge_items(merged, [item for item in given or () if item.id in merged], source_name(items))
     manifest, names = _merge_judges(runs)
     manifest.item_hashes = {item.id: item.content_hash for item in merged.values()}
 
@@ -49,6 +52,19 @@ def load_runs(sources: str | Path | Sequence[str | Path], items: str | Path | No
                 yield judgment
 
     return with_efforts_in_force(Run(list(merged.values()), manifest, judgments))
+
+
+def run_paths(sources: object) -> list[Path]:
+    """One path, or several."""
+    if is_named(sources):
+        return [Path(sources).expanduser()]
+    # An `Evaluation` is iterable too, and is the likeliest mistake.
+    if isinstance(sources, Iterable) and not isinstance(sources, BaseModel | bytes):
+        return [path for source in sources for path in run_paths(source)]
+    raise InputError(
+        f"A run is named by its path, not by a value of type {type(sources).__name__}. "
+        "Give `evaluate` a folder as `out`, and name that."
+    )
 
 
 def _load(path: Path, items: list[Item] | None) -> Run:
