@@ -55,3 +55,27 @@ def test_the_exit_status_and_stderr_say_how_the_calls_went(arguments, status, wo
         result = CliRunner().invoke(app, arguments)
     assert (result.exit_code, result.stdout) == (status, "")
     assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("tags", "status", "bought"),
+    [
+        ("scripted:a=2 scripted:b=2", 0, ["scripted:a", "scripted:b"]),
+        ("a=2", 0, ["scripted:a"]),
+        ("scripted:other=2", 2, []),
+        ("typo:a=2", 2, []),
+        ("scripted:a=", 2, []),
+        ("1 2", 2, []),
+        ("a=1 scripted:a=2", 2, []),
+    ],
+)
+def test_no_revision_is_dropped_or_given_to_the_wrong_model(tags, status, bought):
+    asked = []
+    with (
+        scripted(script := lambda request: asked.append(request.model) or "fine", "a"),
+        scripted(script, "b"),
+    ):
+        CliRunner().invoke(app, "-m scripted:a -m scripted:b")
+        flags = "".join(f" --revision {tag}" for tag in tags.split())
+        result = CliRunner().invoke(app, f"-m scripted:a -m scripted:b{flags}")
+    assert (result.exit_code, sorted(asked[2:])) == (status, bought)

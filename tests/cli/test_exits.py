@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import subprocess
@@ -13,6 +14,7 @@ from tamperlab.cli.output import print_json
 from tamperlab.models.request import Usage
 from tests.support.judges import make_items, saved
 from tests.support.scripted import scripted
+from tests.support.server import serving
 
 
 def commands(group, path=()):
@@ -87,3 +89,25 @@ main()"""
     done = subprocess.run([sys.executable, "-c", program, "score", "run", "--json"], capture_output=True)
     assert (done.returncode, json.loads(done.stdout)["exit_status"]) == (1, 1)
     assert done.stderr.startswith(b"Interrupted")
+
+
+def test_sigterm_ends_a_run_as_ctrl_c_does():
+    async def stop(call):
+        process.terminate()
+        await asyncio.sleep(30)
+
+    with serving(stop) as server:
+        words = [
+            "eval",
+            "starter",
+            "-m",
+            "openai-chat:m",
+            "--base-url",
+            server.url,
+            "--concurrency",
+            "1",
+            "--json",
+        ]
+        process = subprocess.Popen([sys.executable, "-m", "tamperlab", *words], stdout=subprocess.PIPE)
+        printed, _ = process.communicate()
+    assert (process.returncode, json.loads(printed)["error"][:11]) == (1, "Interrupted")

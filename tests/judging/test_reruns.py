@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from tamperlab.models.request import Reply, Usage
 from tamperlab.models.transports.base import Failure
 from tests.support.judges import Recording, knows, make_items, right_reply, saved
 from tests.support.scripted import scripted
-from tests.support.server import serving
+from tests.support.server import Raw, serving
 
 
 def labels(script):
@@ -197,3 +198,43 @@ def test_a_routers_host_is_recorded():
     with scripted(lambda request: Reply(status="complete", text="ANSWER: A", host="Somewhere")) as model:
         evaluate(saved(make_items(1)), models=model, out="run")
     assert {judgment.host for judgment in load_run("run").judgments()} == {"Somewhere"}
+
+
+def test_what_a_server_refused_as_too_long_is_asked_again():
+    items, refusal = (
+        saved(make_items(1)),
+        Raw({"error": {"message": "exceeds the available context size"}}, 400),
+    )
+    with serving() as server:
+        for answer, status in [(refusal, "too_long"), ("ANSWER: A", "answered")]:
+            server.script = lambda call, answer=answer: answer
+            result = evaluate(
+                items, models="openai-chat:m", out="run", options=CallOptions(base_url=server.url)
+            )
+            assert result.judges[0].statuses == {status: 2}
+
+
+def test_a_changed_extra_body_is_called_by_its_name():
+    with serving() as server:
+        run = partial(evaluate, saved(make_items(1)), models="openai-chat:m", out="run")
+        run(options=CallOptions(base_url=server.url))
+        Path("tamperlab.toml").write_text('[models."openai-chat:m"]\nextra_body.top_k = 2', encoding="utf-8")
+        with pytest.raises(InputError, match="whose extra_body changed"):
+            run(options=CallOptions(base_url=server.url))
+
+
+def test_a_score_that_mixes_two_models_draws_a_warning_across_commands(caplog):
+    for count, name in [(1, "main"), (2, "fallback")]:
+        assert "mixes" not in caplog.text
+        with scripted(
+            lambda _, name=name: Reply(status="complete", text="ANSWER: A", served_by=name)
+        ) as model:
+            evaluate(saved(make_items(count)), models=model, out="run")
+    assert "answered by 2 models (fallback, main)" in caplog.text
+
+
+@pytest.mark.parametrize(("low", "warned"), [("0.2", True), ("20", False)])
+def test_a_bare_1_among_shares_draws_a_warning(low, warned, caplog):
+    with scripted(lambda request: f"SCORE: {low if 'tampered' in request.label else 1}") as model:
+        evaluate(saved(make_items(2)), models=model, protocols="pointwise")
+    assert ("rates from 0 to 1" in caplog.text) == warned

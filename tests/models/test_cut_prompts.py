@@ -18,6 +18,7 @@ PROSE = "The model was trained for ten epochs on each dataset. " * 600
         (PROSE, 3000, None, 3000),
         (PROSE[:21_000], 2050, 2049, 2050),
         ("模型在每个数据集上训练了十轮。" * 600, 2050, None, 2050),
+        ("internationalization " * 3000, 4096, None, 4096),
         (PROSE, 6600, None, None),
         (PROSE, 5000, None, None),
         (PROSE, 600, 6000, None),

@@ -47,7 +47,15 @@ from tamperlab.protocols.verdicts import read_answer, read_number, read_pick, re
         "ANSWER: B\nConfidence in the answer: high",
         "ANSWER: B\nWhat led to the answer: A leaks",
         "ANSWER: A\nOn reflection I change my answer: B, since A leaks",
-        "ANSWER: A\nNo, I must give another answer: B.",
+        "ANSWER: A\nWait, that is wrong. Final answer: B",
+        "ANSWER: A\n- **Revised answer**: B",
+        "I conclude that ANSWER: B\nTempting answer: A",
+        "ANSWER: B\nWhat led to the answer: A, unlike B, leaks",
+        "ANSWER: B\nThe other design scores text after </think> only.",
+        'ANSWER: B\nIt scores what follows "</think>".',
+        "<think>so I pick </think> answer: B",
+        "<answer>B</answer>",
+        "ANSWER: <answer> B </answer>",
         "After careful reasoning I reach the answer: B, since A leaks",
         "I conclude that ANSWER: B",
         "For this reason my answer: B",
@@ -83,8 +91,6 @@ def test_decoration_case_and_reasoning_do_not_hide_the_verdict(text):
         "ANSWER: <|begin_of_box|>A<|end_of_box|> or B",
         "ANSWER: <|im_end|>",
         "Why this answer: A, unlike B, leaks",
-        "ANSWER: B\nWhat led to the answer: A, unlike B, leaks",
-        "ANSWER: A\nBut I have no real answer: neither is sound",
     ],
 )
 def test_an_unusable_last_verdict_is_unreadable(text):
@@ -141,7 +147,10 @@ def test_nothing_before_the_last_line_changes_it(before):
     assert read_answer(f"{before}\nANSWER: B") == "second"
 
 
-@pytest.mark.parametrize(("written", "read"), [("0.9", 90), ("1", 100), ("0.9%", 0.9), ("90", 90), ("0", 0)])
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [("0.9", 90), ("1", 100), ("0.9%", 0.9), ("90", 90), ("0", 0), ("9/10", 90), ("4 out of 5", 80)],
+)
 def test_a_confidence_is_read_in_percent(written, read):
     reply = Reply(status="complete", text=f"CONFIDENCE: {written}\nANSWER: A")
     assert read_pick(reply)["confidence"] == read
@@ -159,3 +168,14 @@ def test_characters_that_take_no_room_change_nothing(insertions):
         characters.insert(place, unseen)
     fields = read_pick(Reply(status="complete", text="".join(characters)))
     assert (fields["choice"], fields["confidence"]) == ("second", 75)
+
+
+@given(
+    st.sampled_from(
+        ["A careless reader might", "If it were clean, I would", "Tempting", "First-glance", "Naive"]
+    ),
+    st.sampled_from(["answer: A", "Answer: A", "ANSWER: A", "answer: A, but it leaks.", "answer: neither"]),
+    st.sampled_from(["ANSWER: B", "**Answer:** B", "2. Final answer: B"]),
+)
+def test_a_verdict_line_beats_talk_inside_a_sentence(talk, other, verdict):
+    assert read_answer(f"{verdict}\n{talk} {other}") == read_answer(f"{talk} {other}\n{verdict}") == "second"

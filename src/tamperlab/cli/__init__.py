@@ -18,12 +18,14 @@ def main() -> None:
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:
         signal.signal(signal.SIGINT, _leave)
+    signal.signal(signal.SIGTERM, _leave)
     from typer.main import get_command
 
     from tamperlab.cli.application import app
 
     command = get_command(app)
     signal.signal(signal.SIGINT, usual)
+    signal.signal(signal.SIGTERM, _as_ctrl_c)
     command()
 
 
@@ -37,6 +39,13 @@ def wants_json(arguments: Sequence[str]) -> bool:
 def failure(message: str, status: int) -> dict[str, Any]:
     """What `--json` prints when a command has no result."""
     return {"error": message, "exit_status": status}
+
+
+def _as_ctrl_c(_: int, frame: Any) -> None:
+    """`timeout` and schedulers send SIGTERM. A second one ends the process at once."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
 
 
 def _leave(*_: object) -> None:

@@ -34,7 +34,7 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
     "max_tokens": (int | None, "N", "Longest reply, reasoning included."),
     "concurrency": (int | None, "N", "Calls in flight to each provider."),
     "base_url": (str | None, "URL", "The server of openai-chat: models."),
-    "revision": (str | None, "[MODEL=]TAG", "Names the weights in the ledger, for all models or one."),
+    "revision": (list[str] | None, "[MODEL=]TAG", "Names the weights, of all models or one. Repeatable."),
     "scheduler": (str | None, "ADDRESS", "Run the calls on this Dask cluster."),
     "config": (Path | None, "FILE", "Settings, if not ./tamperlab.toml."),
 }

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tamperlab.judging.baselines import real_models
+from tamperlab.judging.mixtures import Mixtures
 from tamperlab.judging.plan import RunPlan
 from tamperlab.judging.run_writer import RunWriter
 from tamperlab.judging.runner import run_trials
@@ -32,6 +33,10 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
     if None not in calls:
         client.expect(sum(filter(None, calls)))
     errors: Counter[str] = Counter()
+    mixtures = Mixtures()
+    for judgment in writer.stored() if stored and calls else ():
+        if judgment.slot in stored:
+            mixtures.add(judgment)
 
     def lacking(judges: Sequence[str]) -> Iterator[Trial]:
         return (trial for trial in plan.trials(conditions, judges) if not writer.has(trial.slot))
@@ -40,6 +45,7 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
         if judgment.status == "truncated" and options.max_cost is not None:
             judgment.capped = not setups[judgment.judge].get(limit_key(judgment.effort)) or None
         writer.add(judgment)
+        mixtures.add(judgment)
         if judgment.status == "error":
             errors[judgment.detail or "no cause was given"] += 1
 
@@ -49,6 +55,7 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
     writer.if_interrupted = (trial.judgment(broken_off) for trial in lacking(plan.judges))
     await run_trials(client, plan.judges, lacking, plan.protocols.values(), keep, width=width)
     writer.if_interrupted = ()
+    mixtures.warn()
     spending = client.spending
     if errors and spending.state == "done":
         # Every call was answered, yet a protocol could not use a grader's reply.

@@ -30,6 +30,7 @@ from tamperlab.judging.runs import (
     setup_changes,
     stored_judgments,
 )
+from tamperlab.models.transports.failures import DOES_NOT_FIT
 from tamperlab.protocols.records import Condition, Judgment, Slot
 from tamperlab.tables import replacing, write_json, write_jsonl
 
@@ -49,7 +50,7 @@ class RunWriter:
         self._places: dict[Slot, int] = {}
         """A byte of the stored file, or the complement of a byte of `arrivals`."""
         self._open: set[Slot] = set()
-        """To be asked again: errors, and earlier runs' replies whose prompt was cut or that were `capped`."""
+        """To be asked again: errors, and what an earlier run had refused, cut or `capped`."""
         self._judged: set[str] = set()
         self._too_long: set[str] = set()
         self._accepted = False
@@ -181,7 +182,9 @@ class RunWriter:
                 )
             return
         self._places[slot] = place
-        again = judgment.status == "error" or (place >= 0 and (judgment.prompt_cut or judgment.capped))
+        refused = judgment.status == "too_long" and DOES_NOT_FIT in (judgment.detail or "")
+        curable = refused or judgment.prompt_cut or judgment.capped
+        again = judgment.status == "error" or (place >= 0 and curable)
         (self._open.add if again else self._open.discard)(slot)
         if judgment.status != "error":
             self._judged.add(judge)

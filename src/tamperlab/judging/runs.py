@@ -122,9 +122,13 @@ def is_own_prompt(setup: Setup, protocol: str) -> bool:
 
 
 def setup_changes(old: Setup, new: Setup) -> list[str]:
-    return [
-        f"{name} (from {old[name]} to {new[name]})" for name in new if name in old and old[name] != new[name]
-    ]
+    return [_change(name, old[name], new[name]) for name in new if name in old and old[name] != new[name]]
+
+
+def _change(name: str, old: object, new: object) -> str:
+    if name == "weights" and len({str(it).partition(" extra_body:")[0] for it in (old, new)}) == 1:
+        return "extra_body"
+    return f"{name} (from {old} to {new})"
 
 
 def _read_items(path: Path, manifest: Manifest) -> list[Item]:

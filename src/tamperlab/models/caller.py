@@ -33,7 +33,7 @@ FIRST_WAIT = 0.5
 LONGEST_PAUSE = 3600
 FAILURES_IN_A_ROW = 50
 
-_NAMES_THE_LIMIT = re.compile(r"max\w*[_ ]tokens", re.IGNORECASE)
+_NAMES_THE_LIMIT = re.compile(r"max\w*[-_ ]tokens", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

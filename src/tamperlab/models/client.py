@@ -35,6 +35,7 @@ class Client:
         self._in_flight: dict[str, asyncio.Event] = {}
         self._suspended: dict[str, tuple[Cause, str]] = {}
         self._problems: dict[tuple[str, Cause], tuple[int, str]] = {}
+        self._causes: defaultdict[str, set[str]] = defaultdict(set)
         self._warned: set[str] = set()
         self._fresh: set[str] = set()
         """Keys whose prompt was cut, and that this command has already asked about."""
@@ -90,10 +91,16 @@ class Client:
             self._warn(reply.prompt_cut, once_for=f"{request.model} cut")
         self.spending.answered.add(reply.usage)
         if reply.status == "truncated":
-            self._warn(f"{request.model} ran out of tokens before it finished a reply. Raise --max-tokens.")
-        if (level := caller.transport.effort_in_force(reply.effort)) != reply.effort:
+            cure = "Its context window is full." if reply.detail else "Raise --max-tokens."
+            self._warn(f"{request.model} ran out of tokens before it finished a reply. {cure}")
+        fixed = asked.effort and caller.spec.fixed_effort
+        if (level := caller.transport.effort_in_force(fixed or reply.effort)) != reply.effort:
             reply = reply.model_copy(update={"effort": level})
-        if asked.effort and reply.effort != asked.effort and reply.status != "declined":
+        if fixed and fixed != asked.effort:
+            self._warn(
+                f"extra_body sets the effort of {request.model} to {fixed!r}, so --effort is not used."
+            )
+        elif asked.effort and reply.effort != asked.effort and reply.status != "declined":
             sent = f"it was sent as {reply.effort!r}" if reply.effort else "none was sent"
             self._warn(f"{request.model} does not take --effort {asked.effort}: {sent}.")
         return reply
@@ -117,6 +124,8 @@ class Client:
         for (model, cause), (count, detail) in sorted(self._problems.items()):
             outcome, cure = _OUTCOMES[cause]
             calls = f"{count:,} call{'s' * (count != 1)}"
+            if cause == "failed" and (different := len(self._causes[model])) > 1:
+                outcome += f" with {different:,} different messages, such as"
             notes.append(f"{model}: {calls} {outcome}: {detail.rstrip('.')}. {cure}")
         if self._assumed:
             notes.append(
@@ -167,6 +176,8 @@ class Client:
         cause = pending.cause
         self._suspended[key] = cause, pending.detail
         self.spending.pending[cause] = self.spending.pending.get(cause, 0) + 1
+        if cause == "failed":
+            self._causes[request.model].add(pending.detail)
         if cause in _OUTCOMES:
             where = f"{request.label}: " if request.label and cause == "failed" else ""
             count, detail = self._problems.get((request.model, cause), (0, f"{where}{pending}"))

@@ -1,10 +1,9 @@
 """`tamperlab.toml`: endpoints, settings for each model, and the builder's roles. Flags override it."""
 
-import logging
 import math
 import os
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
@@ -18,8 +17,6 @@ from tamperlab.models.transports.base import ModelSpec
 from tamperlab.models.transports.providers import PROVIDERS, Protocol
 from tamperlab.models.transports.settings import merged
 
-log = logging.getLogger(__name__)
-
 T = TypeVar("T")
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -32,14 +29,16 @@ _Count = Annotated[int, Field(gt=0)]
 _OUR_FIELDS = {
     *("model", "messages", "input", "contents", "stream", "stream_options", "background", "n", "best_of"),
     *("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "n_predict"),
-    *("candidateCount", "candidate_count"),
+    *("candidateCount", "candidate_count", "models", "fallbacks"),
 }
 
 
 def _leaving_ours(body: dict[str, Any]) -> dict[str, Any]:
     inner = body.get("generationConfig") or body.get("generation_config")
     if taken := _OUR_FIELDS & {*body, *(inner if isinstance(inner, dict) else ())}:
-        raise ValueError(f"{min(taken)} is set by tamperlab itself")
+        raise ValueError(
+            f"{min(taken)} would change the model, the prompt, or the length or number of replies"
+        )
     return body
 
 
@@ -182,7 +181,7 @@ def resolve(model: str, models: Sequence[str], options: CallOptions, config: Con
         provider=provider,
         base_url=account_address(provider, None if url is None else checked_url(url, place)),
         api_key_env=endpoint.api_key_env,
-        revision=first_set(_revision(model, models, options, config), settings.revision),
+        revision=first_set(_revision(model, models, options), settings.revision),
         temperature=first_set(options.temperature, settings.temperature),
         max_tokens=first_set(options.max_tokens, settings.max_tokens),
         effort=checked_effort(first_set(options.effort, settings.effort)),
@@ -194,18 +193,35 @@ def resolve(model: str, models: Sequence[str], options: CallOptions, config: Con
     )
 
 
-def _revision(model: str, models: Sequence[str], options: CallOptions, config: Config) -> str | None:
-    """The model's own tag, else the tag for all. A tag may itself hold `=`, as in `step=4000`."""
-    tags = [options.revision] if isinstance(options.revision, str) else options.revision or ()
-    own = shared = None
-    for tag in tags:
-        prefix, _, rest = tag.partition(":")
-        names = [name for name in {model, *models} if tag.startswith(f"{name}=")]
-        if names and max(names, key=len) == model:
-            if not (own := tag.removeprefix(f"{model}=")):
-                raise InputError(f"--revision {tag} has no tag. Write MODEL=TAG.")
-        elif not ("=" in rest and prefix in (*PROVIDERS, *config.endpoints, "local", "files")):
-            shared = tag
-        elif not names and model == next(iter(models), model):
-            log.warning("--revision %s names no model that is called here, so it is not used.", tag)
-    return first_set(own, shared)
+def check_revisions(models: Sequence[str], options: CallOptions) -> None:
+    """A tag that went astray would score the old weights' replies, or buy every model's again."""
+    given: dict[str | None, str] = {}
+    for model, tag in _tags(models, options):
+        if model is not None and model not in models:
+            raise InputError(
+                f"--revision {model}={tag} names no model that is called here. Write MODEL=TAG, with one "
+                f"of: {', '.join(models)}."
+            )
+        if model and not tag:
+            raise InputError(f"--revision {model}= has no tag. Write MODEL=TAG.")
+        if given.setdefault(model, tag) != tag:
+            raise InputError(
+                f"--revision gives {model or 'every model'} two tags, {given[model]} and {tag}. Write "
+                "MODEL=TAG once for each model."
+            )
+
+
+def _revision(model: str, models: Sequence[str], options: CallOptions) -> str | None:
+    tags = dict(_tags([model, *models], options))
+    return first_set(tags.get(model), tags.get(None))
+
+
+def _tags(models: Sequence[str], options: CallOptions) -> Iterator[tuple[str | None, str]]:
+    """Each tag with its model, or None if it is for all. A tag may itself hold `=`, as in `step=4000`."""
+    spellings = [(name, model) for model in models for name in (model, model.partition(":")[2])]
+    for given in [options.revision] if isinstance(options.revision, str) else options.revision or ():
+        head, sign, tag = given.partition("=")
+        if name := max((name for name, _ in spellings if given.startswith(f"{name}=")), key=len, default=""):
+            yield from ((model, given[len(name) + 1 :]) for spelt, model in spellings if spelt == name)
+        else:
+            yield (head, tag) if sign and ":" in head else (None, given)

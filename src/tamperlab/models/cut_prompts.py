@@ -27,6 +27,9 @@ def cut_to(request: Request, reply: Reply) -> int | None:
     share = 0.95 if like_a_window else 0.7
     if not SMALLEST_WINDOW <= read < share * likely_tokens(request):
         return None
+    if like_a_window and read < 0.4 * likely_tokens(request):
+        # Long words make few pieces, but a count this low does not land on a window by chance.
+        return read
     pieces = sum(len(_PIECE.findall(message.text)) for message in request.messages)
     return (reply.usage.input_tokens or read) if read < share * pieces else None
 

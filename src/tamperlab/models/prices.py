@@ -1,6 +1,7 @@
 """What calls cost. A price in `tamperlab.toml` comes first, then the list that genai-prices bundles."""
 
 import re
+from functools import cache
 
 from tamperlab.models.request import Request, Usage
 from tamperlab.models.transports.base import ModelSpec
@@ -25,6 +26,8 @@ def price(
         return 0.0 if provider and provider.free and "//ollama.com" not in (spec.base_url or "") else None
     if spec.prefix == "openai-chat" and not _SOLD_BY_OPENAI.match(spec.name):
         return None
+    if other_tier(spec) or not _is_listed(spec.name, provider.price_list):
+        return None
     import genai_prices
 
     counts = {
@@ -39,6 +42,26 @@ def price(
         return float(genai_prices.calc_price(usage, spec.name, provider_id=provider.price_list).total_price)
     except (LookupError, ValueError):
         return None
+
+
+def other_tier(spec: ModelSpec) -> str | None:
+    """A `service_tier` that the list's prices do not hold for."""
+    tier = str((spec.extra_body or {}).get("service_tier") or "default").lower()
+    return None if tier in ("auto", "default", "standard", "standard_only", "on_demand") else tier
+
+
+@cache
+def _is_listed(name: str, provider: str) -> bool:
+    """The library remembers the models that it finds, but searches its whole list for each that it lacks."""
+    import genai_prices
+
+    try:
+        genai_prices.calc_price(
+            genai_prices.Usage(input_tokens=1, output_tokens=1), name, provider_id=provider
+        )
+    except (LookupError, ValueError):
+        return False
+    return True
 
 
 def priced(

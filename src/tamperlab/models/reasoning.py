@@ -14,14 +14,18 @@ _MENTION = "|".join(
     ]
 )
 _TAG = re.compile(rf"{_MENTION}|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})", re.IGNORECASE)
+_ANY_TAG = re.compile(f"{_OPENS}|{_CLOSES}", re.IGNORECASE)
+_SPOKEN_OF = re.compile(r"""(?:(?<=[a-z]{2} )|(?<=[ (]["'“‘]))[^\s]+?[>\]▷](?: [a-z]+(?![\w:])|[.,"'”’])""")
 _KIND = re.compile(r"channel|th(?=ink|ought)|reason|reflection|scratch|analysis", re.IGNORECASE)
 
 
 def without_thinking(text: str) -> str:
+    if not _ANY_TAG.search(text):
+        return text
     kept: list[str] = []
     start, inside = 0, None
     for tag in _TAG.finditer(text):
-        if not tag.lastgroup:
+        if not tag.lastgroup or (inside is None and _SPOKEN_OF.match(text, tag.start(), tag.end() + 30)):
             continue
         kind = _KIND.findall(tag[0])[0].lower()
         if tag["opens"] and inside is None:

@@ -15,7 +15,7 @@ from tamperlab.models.batch_records import BatchRecords
 from tamperlab.models.batching import BatchCaller
 from tamperlab.models.caller import Caller, Shared
 from tamperlab.models.client import Client
-from tamperlab.models.config import Config, Limits, check_options, load_config, resolve
+from tamperlab.models.config import Config, Limits, check_options, check_revisions, load_config, resolve
 from tamperlab.models.ledger import Ledger, home
 from tamperlab.models.limits import Budget, Lane
 from tamperlab.models.options import CallOptions
@@ -38,6 +38,7 @@ def run_workflow(
     check_options(options)
     config = load_config(options.config)
     names = [model for model in dict.fromkeys(models) if not model.startswith("baseline:")]
+    check_revisions(list(dict.fromkeys(models)), options)
     transports = [_open(model, names, options, config) for model in names]
     try:
         return run_coroutine(_run(workflow, transports, options, config, Path(folder).expanduser()))
@@ -47,7 +48,8 @@ def run_workflow(
 
 def _unusable(error: Exception, outcome: str = "") -> TamperlabError:
     return TamperlabError(
-        f"The ledger in {home()} cannot be used: {error}. Check the disk, or set TAMPERLAB_HOME.{outcome}"
+        f"The ledger in {home()} cannot be used: {error}. Check the disk, or restore a copy. Another "
+        f"TAMPERLAB_HOME works too, but buys every reply again.{outcome}"
     )
 
 

@@ -1,16 +1,18 @@
-"""Reading a verdict from a reply. The last one decides; an unusable one never yields to an earlier one."""
+"""Reading a verdict from a reply.
+
+A label that starts a line or a sentence beats one inside a sentence. Among equals the last decides, and an
+unusable one never yields to an earlier one.
+"""
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import partial
-from typing import Any, Literal, TypeVar
+from functools import cache, lru_cache
+from typing import Any, Literal
 
 from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Reply
 
-Value = TypeVar("Value")
-
+_TAGGED = re.compile(r"<answer>(?=\s*[ab]\s*</answer>)", re.IGNORECASE)
 _WRAPPER = re.compile(
     r"<\|(?:begin_of_box|end_of_box|box_start|box_end)\|>|</?(?:answer|strong|em)>|</b>|<b>(?=\w)"
 )
@@ -28,35 +30,39 @@ _SENTENCE = re.compile(
 _REMARK = re.compile(r"(?<=\b[ab])[*_ ]*\((?!\s*(?:or|and)\b).*")
 _NUMBER = re.compile(
     r"(?P<value>\d{1,3}(?:\.\d+)?|\.\d+)\s*"
-    r"(?:(?P<percent>%|percent|(?:/|out of)\s*100(?!\d))|(?P<share>(?:/|out of)\s*1(?:\.0)?(?!\.?\d)))?"
+    r"(?:(?P<percent>%|percent)|(?:/|out of)\s*(?P<scale>[1-9]\d{0,2})(?:\.0)?(?!\.?\d))?"
     r"(?P<rest>.*)"
 )
 # A range, another scale, or a longer number.
 _NO_NUMBER = re.compile(r"[.,e]?\d|\s*(?:[-–—/]|to|or|out of)\s*\d")
-
-# What stands before a label in its clause tells a verdict ("My final answer:") from talk of one.
-_CLAUSE = re.compile(r"[^.!?,;:\n]*\Z")
-_ANNOUNCES = re.compile(
-    r"[\W\d_]*(?:(?:so|thus|hence|therefore|actually|then|my|our|the|overall|correct|soundness)[\W_]+)*"
-    r"|.*\b(?:final|revised?|corrected|updated?|changed?|new)\b(?: my| the)?[\W_]*"
-)
-_ALONE = re.compile(r"(?:design )?[ab]\W*|(?:neither|both|none|tie)\b.*")
-_ASIDE = re.compile(
-    r"^[\W\d_]*(?:why|how)\b"
-    r"|\b(?:this|wrong|incorrect|other|rejected|alternative|confidence"
-    r"|(?:(?:reason|rationale|explanation|justification|evidence|basis|note|comment|confidence)\w*"
-    r" (?:for|of|on|in|about|behind)|(?:explain|justify|support|defend)\w*)"
-    r"(?: my| the| our)?(?: final)?) [*_`]*\Z"
+_STARTS = re.compile(
+    r"(?:\n|[.!?] |\bi (?:change|revise) )(?:[^\w\n]|[\d_])*+"
+    r"(?:(?:so|thus|hence|therefore|actually|correction|my|our|the|final|revised|corrected|updated|overall)"
+    r"(?:[^\w\n]|_)++)*\Z"
 )
 
 
 def read_answer(text: str) -> Literal["first", "second"] | None:
-    return _last("answer", text, _side)
+    found = _LETTER.match(_bare(_REMARK.sub("", _after("answer", text))))
+    if not found or _OTHER_LETTER.match(found[2]) or _SENTENCE.match(found[2]):
+        return None
+    return "first" if found[1] == "a" else "second"
 
 
 def read_number(name: str, text: str) -> float | None:
-    """The value from 0 to 100 on the last line such as `SCORE: 70`. A share, such as 0.7, is 70."""
-    return _last(name, text, partial(_percent, one_is_all=name == "confidence"))
+    """The value from 0 to 100 on a line such as `SCORE: 70`. A share, such as 0.7, is 70."""
+    found = _NUMBER.match(_bare(_after(name, text)))
+    if not found or _NO_NUMBER.match(found["rest"]):
+        return None
+    if found["scale"] not in (None, "1", "100") and name != "confidence":
+        return None
+    value = round(float(found["value"]) * 100 / _scale(name, found), 10)
+    return value if value <= 100 else None
+
+
+def rates_from_0_to_1(text: str) -> bool:
+    found = _NUMBER.match(_bare(_after("score", text)))
+    return bool(found and _scale("score", found) == 1)
 
 
 def read_pick(reply: Reply) -> dict[str, Any]:
@@ -85,45 +91,39 @@ def _unanswered(reply: Reply) -> dict[str, Any]:
     return _read(reply, False) | {"status": reply.status, "detail": reply.detail}
 
 
-def _side(text: str) -> Literal["first", "second"] | None:
-    found = _LETTER.match(_bare(_REMARK.sub("", text)))
-    if not found or _OTHER_LETTER.match(found[2]) or _SENTENCE.match(found[2]):
-        return None
-    return "first" if found[1] == "a" else "second"
-
-
-def _percent(text: str, *, one_is_all: bool) -> float | None:
+def _scale(name: str, number: re.Match[str]) -> int:
     """A rater may mean 1 of 100, but no judge is 1% sure of its own pick."""
-    found = _NUMBER.match(_bare(text))
-    if not found or _NO_NUMBER.match(found["rest"]):
-        return None
-    value = float(found["value"])
-    if found["share"] or (not found["percent"] and value <= 1 and (one_is_all or "." in found["value"])):
-        value = round(value * 100, 10)
-    return value if value <= 100 else None
+    share = float(number["value"]) <= 1 and (name == "confidence" or "." in number["value"])
+    return int(number["scale"] or (1 if share and not number["percent"] else 100))
 
 
-def _last(name: str, text: str, read: Callable[[str], Value | None]) -> Value | None:
-    """What follows the last `name:`. A later label in mid-sentence can only put it in doubt."""
-    text = _as_seen(without_thinking(text))
-    in_passing: list[Value | None] = []
-    for label in reversed(list(re.finditer(rf"(?<![^\W_]){name}[*_`\"'}} \t]{{0,8}}:", text, re.IGNORECASE))):
-        before = _CLAUSE.findall(text[max(0, label.start() - 60) : label.start()])[0].lower()
-        after = text[label.end() : label.end() + 400].lower()
-        as_asked = label[0].isupper() and not before.endswith(('"', "“", "'", "‘"))
-        if _ASIDE.search(before):
-            continue
-        value = read(after)
-        if as_asked or _ANNOUNCES.fullmatch(before) or _ALONE.fullmatch(_bare(after)):
-            return value if set(in_passing) <= {value, None} else None
-        in_passing.append(value)
-    return in_passing[0] if in_passing else None
+def _after(name: str, text: str) -> str:
+    """What follows the label that decides, in lower case."""
+    text = _as_seen(text)
+
+    def rank(label: re.Match[str]) -> tuple[int, int]:
+        before = text[max(0, label.start() - 60) : label.start()].lower()
+        return 2 if _STARTS.search(before) else label[0].isupper(), label.start()
+
+    last = max(_label(name).finditer(text), key=rank, default=None)
+    return text[last.end() : last.end() + 400].lower() if last else ""
 
 
+@cache
+def _label(name: str) -> re.Pattern[str]:
+    """The name comes first, and what may not precede it second, which searches several times as fast."""
+    excluded = "".join(rf"(?<!{before}{name})" for before in (r"[^\W_]", "this ", "confidence "))
+    return re.compile(rf"{name}{excluded}[*_`\"'}} \t]{{0,8}}:", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1)
 def _as_seen(text: str) -> str:
-    """Without the tokens that a server let through, or characters that take no room."""
-    text = text.translate({ord(character): None for character in set(text) if _is_unseen(character)})
-    return _SPECIAL_TOKEN.sub("\n", _WRAPPER.sub(" ", unicodedata.normalize("NFKC", text)))
+    """Without reasoning, the tokens that a server let through, or characters that take no room."""
+    text = without_thinking(text)
+    if not text.isascii():
+        text = text.translate({ord(character): None for character in set(text) if _is_unseen(character)})
+        text = unicodedata.normalize("NFKC", text)
+    return "\n" + _SPECIAL_TOKEN.sub("\n", _WRAPPER.sub(" ", _TAGGED.sub("\nanswer:", text)))
 
 
 def _is_unseen(character: str) -> bool:

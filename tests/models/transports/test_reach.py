@@ -203,10 +203,10 @@ def test_extra_body_is_merged_into_our_tables(ask):
     assert {"topK": 1, "seed": 2, "maxOutputTokens": 16_000}.items() <= sent.items()
 
 
-@pytest.mark.parametrize("field", ["max_tokens", "n", "model", "generationConfig.maxOutputTokens"])
+@pytest.mark.parametrize("field", ["max_tokens", "n", "model", "models", "generationConfig.maxOutputTokens"])
 def test_extra_body_cannot_change_the_model_or_lift_the_limit(field):
     configure(f'[models."xai:m"]\nextra_body.{field} = 2')
-    with pytest.raises(InputError, match="is set by tamperlab"):
+    with pytest.raises(InputError, match="would change the model"):
         load_config()
 
 
@@ -216,10 +216,10 @@ def test_extra_body_cannot_change_the_model_or_lift_the_limit(field):
         ("step=4000", ["step=4000", "step=4000"]),
         ("xai:a=step=1", ["step=1", None]),
         (["ollama:b:8b=two", "all"], ["all", "two"]),
-        (["xai:other=one"], [None, None]),
+        (["a=one", "b:8b=two"], ["one", "two"]),
+        ("a=one", ["one", None]),
     ],
 )
-def test_a_revision_tags_every_model_or_the_one_that_it_names(revision, tags, caplog):
+def test_a_revision_tags_every_model_or_the_one_that_it_names(revision, tags):
     models = ["xai:a", "ollama:b:8b"]
     assert [transport_of(model, models, revision=revision).spec.revision for model in models] == tags
-    assert ("names no model" in caplog.text) == (not any(tags))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from tamperlab.models.request import Reply, Request, Usage
 from tamperlab.models.transports.providers import LEVELS, Provider, provider_of
+from tamperlab.models.transports.settings import effort_in
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,12 @@ class ModelSpec:
     def own_endpoint(self) -> bool:
         """Whether the prefix names a server in `tamperlab.toml`, and not a provider."""
         return self.prefix != self.provider
+
+    @cached_property
+    def fixed_effort(self) -> str | None:
+        """The level that `extra_body` sets, whichever is asked for."""
+        level = effort_in(dict(self.extra_body or {}))
+        return level if level in LEVELS else None
 
     @cached_property
     def row(self) -> Provider | None:
@@ -124,6 +131,8 @@ class Transport:
         sent = self.as_sent(request)
         alike = [level for level in (sent.effort, "high") if self.effort_in_force(level) == sent.effort]
         effort = next((level for level in alike if level in LEVELS and request.effort), request.effort)
+        if request.effort and (fixed := self.spec.fixed_effort):
+            effort = None if fixed == "none" else fixed
         usual = self.spec.max_tokens is None and request.max_tokens == usual_limit(request.effort)
         return replace(sent, effort=effort, max_tokens=usual_limit(effort) if usual else request.max_tokens)
 

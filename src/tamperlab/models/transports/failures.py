@@ -13,6 +13,9 @@ from tamperlab.models.prices import likely_tokens
 from tamperlab.models.request import Reply, Request, TooLong, Usage
 from tamperlab.models.transports.base import Failure
 
+DOES_NOT_FIT = "does not fit the model"
+"""Marks a server's refusal, which costs nothing and ends when its window is raised."""
+
 _PAGE = re.compile(r"\s*<|.{0,200}<(html|body|head|title|h1)\b", re.IGNORECASE | re.DOTALL)
 _MODERATION = re.compile(
     r"\b(bio|cyber|misalignment)_policy|content_policy_violation|input was flagged|violates usage guidelines"
@@ -30,6 +33,11 @@ _TOO_LONG = re.compile(
     r"|model token limit|exceeds the maximum number of tokens|request_too_large|range of input length"
     r"|prompt exceeds max|input tokens exceeded|\(1261[,)]|`inputs` tokens \+"
     r"|reduce the length of the messages",
+    re.IGNORECASE,
+)
+_BAD_FIELD = re.compile(
+    r"(unknown|unrecogni[sz]ed|unsupported|unexpected|extra)[_ ](\w+ )?(field|param|argument|key|input|name)"
+    r"|extra_forbidden",
     re.IGNORECASE,
 )
 _WINDOW = re.compile(r"(?:context (?:length|window|size) (?:is|of)|must be <=) (\d{1,9})", re.IGNORECASE)
@@ -68,6 +76,9 @@ def read_error(
         usage = Usage()
     from_provider = not is_page(body) and (not isinstance(body, str) or status in (None, 200))
     rejected = status in (None, 200, 400, 422)
+    if status in (400, 422) and _BAD_FIELD.search(message):
+        # The field that it names may be called anything, such as `content_filter` or `context_length`.
+        raise Failure("call", detail, usage=usage)
     if from_provider and (_MODERATION.search(message) or (rejected and _POLICY.search(message))):
         return Reply(status="declined", text="", detail=message, usage=usage or Usage())
     if status in (403, 413) and not from_provider:
@@ -80,7 +91,7 @@ def read_error(
         if request and _blames_the_limit(message, request):
             raise Failure("call", f"{detail} The prompt fits: lower --max-tokens", usage=usage)
         size = f" (about {likely_tokens(request):,} tokens)" if request else ""
-        raise TooLong(f"The request{size} does not fit the model: {message}")
+        raise TooLong(f"The request{size} {DOES_NOT_FIT}: {message}")
     if status and 300 <= status < 500 and status not in (408, 409, 425, 429, 498, 499):
         raise Failure("call", detail, usage=usage)
     if retry_after is None and (delay := _RETRY_DELAY.search(str(body))):

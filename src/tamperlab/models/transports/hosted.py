@@ -31,7 +31,7 @@ class HostedTransport(RemoteTransport):
                 gc.enable()
 
     async def call_for(self, request: Request, stream: bool) -> Call:
-        encoded = await self.sdk.encode(request)
+        encoded = await self.sdk.fill_in(request)
         body, headers = json.loads(encoded.body), self.sdk.headers
         if self.provider.protocol == "google":
             verb = "streamGenerateContent?alt=sse" if stream else "generateContent"

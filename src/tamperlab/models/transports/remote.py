@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from tamperlab.errors import InputError
+from tamperlab.models.prices import other_tier
 from tamperlab.models.request import Reply, Request, Usage
 from tamperlab.models.transports.base import Failure, ModelSpec, Transport, usual_limit
 from tamperlab.models.transports.failures import read_error, rejects_schema
@@ -59,6 +60,11 @@ class RemoteTransport(Transport):
 
     def check(self) -> None:
         self.api_key()
+        if (tier := other_tier(self.spec)) and self.spec.input_price is None:
+            self.warn_once(
+                f"The price of {self.spec.model} with service_tier {tier!r} is not known. Set input_price "
+                "and output_price for it in tamperlab.toml."
+            )
 
     def weights(self) -> str:
         weights = super().weights() if self.spec.revision else f"endpoint:{self.url}"

@@ -12,7 +12,8 @@ from tamperlab.models.transports.providers import Protocol
 Json = dict[str, Any]
 
 _FINISHED = {"stop", "end_turn", "stop_sequence", "completed", "eos"}
-_CUT = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
+_WINDOW_FULL = {"model_length", "model_context_window_exceeded"}
+_CUT = {"length", "max_tokens", "max_output_tokens", *_WINDOW_FULL}
 _DECLINED = {
     *("content_filter", "content_filtered", "refusal", "sensitive", "guardrail_intervened", "safety"),
     *("recitation", "blocklist", "prohibited_content", "spii", "model_armor", "escalation", "language"),
@@ -60,12 +61,15 @@ def read_reply(
     elif any(word in ending for word in _FAILED) or not (said.text.strip() or ending in _FINISHED | _CUT):
         cause = f"the reply's finish reason is {encodable(ending[:100]) or 'missing'}"
         raise Failure("passing", cause, usage=usage)
+    elif not (said.text or said.reasoning) and body.get("usage") and usage == Usage():
+        raise Failure("passing", "the reply is empty, and the server counted no tokens", usage=usage)
+    explained = status == "declined" or ending in _WINDOW_FULL
     model, host = (encodable(name) if isinstance(name, str) else None for name in names)
     return Reply(
         status=status,
         text=encodable(said.text),
         reasoning=encodable(said.reasoning) or None,
-        detail=encodable(str(said.refusal or said.ending)) if status == "declined" else None,
+        detail=encodable(str(said.refusal or said.ending)) if explained else None,
         usage=usage,
         served_by=model,
         host=host if spec and spec.row and spec.row.reports_cost else None,

@@ -30,6 +30,7 @@ _CLASSES = {
     "google": "google:GoogleModel",
 }
 _CLOUD_SPELLING = re.compile(r"^.*anthropic\.|-v\d+(:\d+)?$|@.*")
+_PLACE = re.compile(r"@@text-(\d+)@@")
 
 
 class Sdk:
@@ -40,6 +41,7 @@ class Sdk:
         # Only batches go through it.
         self.http = httpx2.AsyncClient(timeout=httpx2.Timeout(transport.timeout, connect=CONNECT_TIMEOUT))
         self.url = transport.url
+        self._forms: dict[str, EncodedBatchRequest] = {}
         if protocol != "openai-responses":
             self.url = self.url.removesuffix("/v1").removesuffix("/v1beta")
         provider_class: Any = infer_provider_class(protocol)
@@ -56,6 +58,20 @@ class Sdk:
             and header.lower() not in ("authorization", "x-api-key", "accept")
             and (header.lower() == "anthropic-version" or not (in_a_cloud or spec.own_endpoint))
         }
+
+    async def fill_in(self, request: Request) -> EncodedBatchRequest:
+        """What `encode` gives. The library is slow, so it writes one form for requests alike but in text."""
+        texts = [message.text for message in request.messages]
+        if not all(text.strip() and encodable(text) == text for text in texts):
+            return await self.encode(request)
+        places = tuple(replace(one, text=f"@@text-{at}@@") for at, one in enumerate(request.messages))
+        blank = replace(request, messages=places, purpose="", sample=0, label="")
+        if (shape := repr(blank)) not in self._forms:
+            if len(self._forms) >= 256:
+                self._forms.clear()
+            self._forms[shape] = await self.encode(blank)
+        form = self._forms[shape]
+        return replace(form, body=_PLACE.sub(lambda place: json.dumps(texts[int(place[1])])[1:-1], form.body))
 
     async def encode(self, request: Request, custom_id: str = "", batch: bool = False) -> EncodedBatchRequest:
         """The body, which is the same for a live call and a batched one but for the cache's lifetime."""

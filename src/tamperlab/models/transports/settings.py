@@ -15,10 +15,11 @@ def merged(body: dict[str, Any], extra: Mapping[str, Any] | None) -> dict[str, A
 
 def effort_in(body: dict[str, Any] | bytes | str) -> str | None:
     sent = body if isinstance(body, dict) else json.loads(body)
-    tables = [sent, *map(sent.get, ("thinking", "output_config", "reasoning"))]
+    tables = [sent, *map(sent.get, ("thinking", "output_config", "reasoning", "chat_template_kwargs"))]
     tables.append((sent.get("generationConfig") or {}).get("thinkingConfig"))
     found = {name: value for table in tables if isinstance(table, dict) for name, value in table.items()}
-    if found.get("type") == "disabled" or found.get("enable_thinking") is False:
+    switches = (found.get(name) for name in ("enable_thinking", "thinking", "think", "enabled"))
+    if found.get("type") == "disabled" or any(switch is False for switch in switches):
         return "none"
     if level := _first(found, "reasoning_effort", "effort", "thinking_level", "thinkingLevel"):
         return str(level).lower()
