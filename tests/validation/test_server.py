@@ -51,7 +51,7 @@ def test_the_pick_reveals_that_item_alone_and_is_final(sample):
     shown = client.post("cases/1/pick", json={"pick": "A"}).json()
     assert shown["tampered"] == sample.case(sample.plan.validators[0], 1).tampered
     assert client.post("cases/1/pick", json={"pick": "B"}).json()["pick"] == "A"
-    assert set(client.get("cases/2").json()) == {"number", "context", "rows"}
+    assert set(client.get("cases/2").json()) == {"number", "context", "rows", "html"}
 
 
 @pytest.mark.parametrize("prefix", ["", "/v", "/v/" + "0" * 32, "/v/validator-1", "/v/é"])

@@ -89,17 +89,28 @@ def sheets(
     folder: Folder,
     filled: Annotated[list[Path] | None, typer.Argument(help="Filled sheets, as xlsx or CSV.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Let these labels replace stored ones.")] = False,
+    replace_case: Annotated[
+        list[str] | None, typer.Option(help="A case whose label may replace the stored one. Repeatable.")
+    ] = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Keep stored labels that differ, and read the other rows.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Read filled spreadsheets, and write the ones that are due next."""
     with reporting_errors():
         from tamperlab.commands.validate_sheets import exchange_sheets
 
-        result = exchange_sheets(folder, filled or (), replace=replace)
+        result = exchange_sheets(
+            folder, filled or (), replace=replace, replace_cases=replace_case or (), keep=keep
+        )
         if as_json:
             print_json(result)
             return
         say(f"New picks: {result.picks}. New labels: {result.labels}.")
+        for done, conflicts in (("Replaced", result.replaced), ("Kept", result.kept)):
+            for conflict in conflicts:
+                say(f"{done} the stored verdict. {conflict.in_words()}", style="yellow")
         say("Send each of these to its validator:" if result.written else "No new sheet is due.")
         for path in result.written:
             _unbroken(f"  {path}")
@@ -193,6 +204,12 @@ def _print_validity(result: "Validity") -> None:
         ["Category", "Reason", "Labels"],
         [(category, *count) for category, counts in result.reasons.items() for count in counts.items()],
     )
+    if result.noted:
+        say("Validators' notes", style="bold")
+        for label in result.noted:
+            about = ", ".join(filter(None, (label.validator, label.label, label.reason)))
+            say(f"  {label.item_id} ({about}): {' '.join(str(label.note).split())}")
+        say()
     if found := result.agreement:
         alpha = "undefined, as all these labels are alike" if found.alpha is None else f"{found.alpha:.2f}"
         say(f"Agreement: {found.observed:.0%} on {found.items} shared items; Krippendorff's alpha {alpha}.")

@@ -42,7 +42,10 @@ class ValidatorResult(BaseModel):
 
 
 class Validity(BaseModel):
-    """`reasons` counts the labels other than valid, by flaw category and then by reason."""
+    """`reasons` counts the labels other than valid, by flaw category and then by reason.
+
+    `noted` holds the labels that have a validator's note, and `notes` the caveats of the estimate.
+    """
 
     population: str
     size: int
@@ -58,6 +61,7 @@ class Validity(BaseModel):
     validators: list[ValidatorResult]
     reasons: dict[str, dict[str, int]]
     notes: list[str]
+    noted: list[Label] = []
 
 
 def estimate_validity(
@@ -127,6 +131,7 @@ def _summarise(sample: LabelledSample, assigned: int) -> Validity:
         validators=[_validator(name, labels) for name, labels in sorted(by_validator.items())],
         reasons={category: dict(counts.most_common()) for category, counts in sorted(reasons.items())},
         notes=_notes(sample, valid, unsampled, assigned),
+        noted=[label for label in sample.labels if (label.note or "").strip()],
     )
 
 

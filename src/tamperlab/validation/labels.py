@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -48,10 +48,15 @@ def stored_labels(sample: Sample) -> list[Label]:
     labels = []
     for validator in sample.plan.validators:
         with open_store(sample.folder) as store:
-            reviews = store.reviews(validator.name)
+            reviews, openings = store.reviews(validator.name), store.openings(validator.name)
         cases = {case.item.id: case for case in sample.cases(validator)}
-        papers = set()
-        for item_id, (pick, answer) in reviews.items():
+        # By paper and item, the last pick that was made before the validator saw that item.
+        met: dict[str, dict[str, int]] = defaultdict(dict)
+        for item_id, last_pick in [*openings.items(), *((key, r.sequence) for key, r in reviews.items())]:
+            if item_id in cases:
+                seen = met[cases[item_id].item.paper_id]
+                seen[item_id] = min(last_pick, seen.get(item_id, last_pick))
+        for item_id, (pick, answer, sequence, _) in reviews.items():
             if item_id not in cases:
                 raise InputError(
                     f"{sample.folder}: its labels belong to another sample. Restore the right file."
@@ -69,12 +74,13 @@ def stored_labels(sample: Sample) -> list[Label]:
                         else "tampered"
                         if pick == tampered
                         else "original",
-                        blind=item.paper_id not in papers,
+                        blind=all(
+                            last >= sequence for other, last in met[item.paper_id].items() if other != item_id
+                        ),
                         category=item.category,
                         **answer.model_dump(),
                     )
                 )
-            papers.add(item.paper_id)
     return labels
 
 

@@ -1,28 +1,35 @@
 """The review page's server. Every address starts with a validator's secret; no other is answered."""
 
 import hmac
-from collections.abc import Awaitable, Callable
+import logging
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from tamperlab.errors import TamperlabError
 from tamperlab.items.categories import CATEGORIES
 from tamperlab.validation.display import lay_out, side_by_side
 from tamperlab.validation.sample import Case, Sample, Validator
 from tamperlab.validation.store import Review, open_store
 from tamperlab.validation.verdicts import PICK_QUESTION, REASONS, VALID_MEANS, Assessment, Pick
+from tamperlab.views.designs import Side, design_css, design_html, pair_html
 
 _ASSETS = {
     "index.html": "text/html",
     "page.css": "text/css",
     "page.js": "text/javascript",
     "texts.js": "text/javascript",
+    "drafts.js": "text/javascript",
+    "verdict.js": "text/javascript",
 }
 _HEADERS = {
     "Content-Security-Policy": (
@@ -35,24 +42,50 @@ _HEADERS = {
 }
 _LARGEST_BODY = 100_000
 _NOT_FOUND = "Nothing is here. Open the whole link that you were sent."
+_STALE = "This item's verdict was changed elsewhere, and that one stands."
+_NO_STORE = (
+    "The file that holds the answers is locked, missing or damaged. Try again in a moment. "
+    "If that fails, tell whoever sent you the link: their terminal names the cause."
+)
+_PATIENCE = 3
 
-_Handler = Callable[[Request, Validator], Awaitable[Response]]
+_Handler = Callable[[Request, Validator, bytes], Response]
+
+log = logging.getLogger(__name__)
 
 
 class _Picked(BaseModel):
     pick: Pick
 
 
+class _Replacing(BaseModel):
+    """The verdict that the sender believes is stored, or null for none. Left out, any is replaced."""
+
+    replaces: Assessment | None = None
+
+
 def review_app(sample: Sample) -> Starlette:
+    opened = partial(open_store, sample.folder, patience=_PATIENCE)
     with open_store(sample.folder) as store:
         secrets = store.secrets()
+    last_fault = ""
+
+    async def handle(handler: _Handler, request: Request, validator: Validator) -> Response:
+        """In a thread, so that waiting for a locked store holds up nobody else."""
+        nonlocal last_fault
+        try:
+            return await run_in_threadpool(handler, request, validator, await _body(request))
+        except TamperlabError as error:
+            if str(error) != last_fault:
+                log.warning(last_fault := str(error))
+            raise HTTPException(503, _NO_STORE) from error
 
     def route(path: str, handler: _Handler, method: str = "GET") -> Route:
         async def guarded(request: Request) -> Response:
             offered = request.path_params["secret"].encode(errors="replace")
             for validator in sample.plan.validators:
                 if hmac.compare_digest(offered, secrets[validator.name].encode()):
-                    response = await handler(request, validator)
+                    response = await handle(handler, request, validator)
                     response.headers.update(_HEADERS)
                     return response
             raise HTTPException(404)
@@ -64,47 +97,46 @@ def review_app(sample: Sample) -> Starlette:
             raise HTTPException(404)
         return sample.case(validator, request.path_params["number"])
 
-    async def add_slash(request: Request, _: Validator) -> Response:
+    def add_slash(request: Request, *_: object) -> Response:
         return RedirectResponse(request.path_params["secret"] + "/")
 
-    async def asset(request: Request, _: Validator) -> Response:
+    def asset(request: Request, *_: object) -> Response:
         name = request.path_params.get("name", "index.html")
         if name not in _ASSETS:
             raise HTTPException(404)
-        return Response(
-            (files("tamperlab.validation") / "page" / name).read_bytes(), media_type=_ASSETS[name]
-        )
+        text = (files("tamperlab.validation") / "page" / name).read_text(encoding="utf-8")
+        return Response(str(design_css()) + text if name == "page.css" else text, media_type=_ASSETS[name])
 
-    async def progress(_: Request, validator: Validator) -> Response:
-        with open_store(sample.folder) as store:
-            reviews = store.reviews(validator.name)
-        return JSONResponse(
-            {
-                "validator": validator.name,
-                "cases": [_state(reviews.get(item_id)) for item_id in validator.items],
-                "question": PICK_QUESTION,
-                "valid_means": VALID_MEANS,
-                "reasons": REASONS,
-            }
-        )
+    def progress(_: Request, validator: Validator, body: bytes) -> Response:
+        with opened() as store:
+            return JSONResponse(_progress(validator, store.reviews(validator.name)))
 
-    async def show(request: Request, validator: Validator) -> Response:
+    def show(request: Request, validator: Validator, body: bytes) -> Response:
         case = case_of(request, validator)
-        with open_store(sample.folder) as store:
-            return JSONResponse(_view(case, store.review(validator.name, case.item.id)))
+        with opened(writing=True) as store:
+            store.show(validator.name, [case.item.id])
+            review = store.review(validator.name, case.item.id)
+        return JSONResponse(_view(case, review))
 
-    async def pick(request: Request, validator: Validator) -> Response:
-        case, picked = case_of(request, validator), _Picked.model_validate_json(await _body(request))
-        with open_store(sample.folder) as store:
+    def pick(request: Request, validator: Validator, body: bytes) -> Response:
+        case, picked = case_of(request, validator), _Picked.model_validate_json(body)
+        with opened(writing=True) as store:
             store.pick(validator.name, validator.source, case.item.id, picked.pick)
-        return await show(request, validator)
+            review = store.review(validator.name, case.item.id)
+        return JSONResponse(_view(case, review))
 
-    async def label(request: Request, validator: Validator) -> Response:
-        case, answer = case_of(request, validator), Assessment.model_validate_json(await _body(request))
-        with open_store(sample.folder) as store:
-            if not store.answer(validator.name, case.item.id, answer):
+    def label(request: Request, validator: Validator, body: bytes) -> Response:
+        case, answer = case_of(request, validator), Assessment.model_validate_json(body)
+        sent = _Replacing.model_validate_json(body)
+        with opened(writing=True) as store:
+            if (review := store.review(validator.name, case.item.id)) is None:
                 raise HTTPException(409, "Pick the sounder design first.")
-        return await progress(request, validator)
+            if sent.model_fields_set and review.answer not in (sent.replaces, answer):
+                raise HTTPException(409, _STALE)
+            if review.answer != answer:
+                store.answer(validator.name, case.item.id, answer)
+            reviews = store.reviews(validator.name)
+        return JSONResponse(_progress(validator, reviews))
 
     app = Starlette(
         routes=[
@@ -122,13 +154,31 @@ def review_app(sample: Sample) -> Starlette:
     return app
 
 
+def _progress(validator: Validator, reviews: dict[str, Review]) -> dict[str, Any]:
+    queue = [reviews.get(item_id) for item_id in validator.items]
+    return {
+        "validator": validator.name,
+        "cases": list(map(_state, queue)),
+        "answers": [review.answer.model_dump() if review and review.answer else None for review in queue],
+        "question": PICK_QUESTION,
+        "valid_means": VALID_MEANS,
+        "reasons": REASONS,
+    }
+
+
 def _state(review: Review | None) -> str:
     return "new" if review is None else review.answer.label if review.answer else "picked"
 
 
 def _view(case: Case, review: Review | None) -> dict[str, Any]:
     """Before the pick: the three texts and nothing else, since even an id or a category can be a hint."""
+    sides = [Side(f"Design {letter}") for letter in "AB"]
+    if review:
+        roles = ["tampered" if letter == case.tampered else "original" for letter in "AB"]
+        sides = [Side(f"{side.title} · {role}", role) for side, role in zip(sides, roles, strict=True)]
+    html = {"context": design_html(case.item.context), "designs": pair_html(case.a, case.b, sides)}
     view = {
+        "html": html,
         "number": case.number,
         "context": lay_out(case.item.context),
         "rows": side_by_side(case.a, case.b),
@@ -136,6 +186,7 @@ def _view(case: Case, review: Review | None) -> dict[str, Any]:
     if review is None:
         return view
     return view | {
+        "html": html | {"flaw": design_html(case.flaw)},
         "pick": review.pick,
         "tampered": case.tampered,
         "flaw": lay_out(case.flaw),

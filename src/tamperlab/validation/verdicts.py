@@ -49,6 +49,10 @@ class Assessment(BaseModel):
             raise ValueError("the reason 'other' needs a note")
         return self
 
+    def in_words(self) -> str:
+        reason = f" ({self.reason})" if self.reason else ""
+        return self.label + reason + (f", with the note {self.note!r}" if self.note else "")
+
 
 def cell_text(row: Row, column: str) -> str:
     value = row.values.get(column)

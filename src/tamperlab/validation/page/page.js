@@ -1,72 +1,121 @@
-import { designs, element, paragraphs } from "./texts.js";
+import { drafts, same, setDraft } from "./drafts.js";
+import { $, drawTexts, element } from "./texts.js";
+import { answer, drawReasons, fill, labelling, lacking } from "./verdict.js";
 
-const $ = (id) => document.getElementById(id);
 const picking = $("picking");
-const labelling = $("labelling");
-const SIGNS = { new: "", picked: "…", valid: "✓", invalid: "✗", unsure: "?" };
+const SIGNS = { new: "", picked: "…", valid: "✓", invalid: "✗", unsure: "?", unsaved: "!" };
+const REFRESH_MS = 3000;
 
 let progress = null;
 let view = null; // The item on screen, or null on the overview.
-let difference = -1;
 let busy = false;
+let actions = 0;
+let afterwards = null;
+let saving = null; // The verdict on its way to the server.
 
 async function ask(path, body) {
   const sending = body && { method: "POST", body: JSON.stringify(body) };
   const reply = await fetch(path, { ...sending, signal: AbortSignal.timeout(30000) }).catch(() => {
     throw new Error("The server cannot be reached. Try again when it is back; earlier answers are safe.");
   });
-  if (!reply.ok) throw new Error(await reply.text());
+  if (!reply.ok) throw Object.assign(new Error(await reply.text()), { status: reply.status });
   return reply.json();
+}
+
+function complain(text) {
+  $("trouble").textContent = text;
+  $("trouble").hidden = !text;
 }
 
 // One action at a time, so that a key pressed twice cannot land on the next item.
 async function attempt(failure, action) {
   if (busy) return;
   busy = true;
+  actions += 1;
   try {
-    await action();
-    $("trouble").hidden = true;
+    complain((await action()) || "");
   } catch (error) {
-    $("trouble").textContent = `${failure} ${error.message}`;
-    $("trouble").hidden = false;
-  } finally {
-    busy = false;
+    complain(`${failure} ${error.message}`);
   }
+  busy = false;
+  const next = afterwards;
+  afterwards = null;
+  next?.();
 }
-
-const isOpen = (state) => state === "new" || state === "picked";
 
 // Items count from 1; 0 is the overview.
+const stored = (number = view.number) => progress.answers[number - 1];
+const states = () => progress.cases.map((state, index) => (drafts.has(index + 1) ? "unsaved" : state));
+const isOpen = (state) => ["new", "picked", "unsaved"].includes(state);
+const numberInAddress = () => Number(location.hash.slice(1)) || 0;
+
 function nextOpen(after) {
-  const later = progress.cases.findIndex((state, index) => index >= after && isOpen(state));
-  return (later >= 0 ? later : progress.cases.findIndex(isOpen)) + 1;
+  const later = states().findIndex((state, index) => index >= after && isOpen(state));
+  return (later >= 0 ? later : states().findIndex(isOpen)) + 1;
 }
 
-async function open(number) {
-  view = number >= 1 && number <= progress.cases.length ? await ask(`cases/${number}`) : null;
-  history.replaceState(null, "", view ? `#${number}` : location.pathname);
-  difference = -1;
+function learn(latest) {
+  progress = latest;
+  for (const [number, draft] of drafts) if (same(draft.answer, stored(number))) setDraft(number, null);
+}
+
+async function open(number, entry = "pushState") {
+  view = Number.isInteger(number) && progress.cases[number - 1] ? await ask(`cases/${number}`) : null;
+  // Back was pressed meanwhile, and its place in the history must stay.
+  if (afterwards !== follow) {
+    const moved = (view?.number ?? 0) !== numberInAddress();
+    history[moved ? entry : "replaceState"](null, "", view ? `#${number}` : location.pathname);
+  }
   draw();
   scrollTo(0, 0);
 }
 
-function go(number) {
+function go(number, entry) {
   return attempt("Not loaded.", async () => {
-    progress = await ask("progress");
-    await open(number);
+    learn(await ask("progress"));
+    await open(number, entry);
   });
 }
 
+function follow() {
+  if (busy) afterwards = follow;
+  else go(numberInAddress(), "replaceState");
+}
+
+// Another tab or a sheet may have changed what is stored. A failure here is reported by the next action.
+async function refresh() {
+  if (busy || !progress || document.hidden) return;
+  const before = actions;
+  const latest = await ask("progress").catch(() => null);
+  if (!latest || before !== actions || JSON.stringify(latest) === JSON.stringify(progress)) return;
+  learn(latest);
+  const draft = drafts.get(view?.number);
+  if (view?.pick && (!draft || draft.refused) && !same(answer(), stored())) fill(stored());
+  drawState();
+}
+
 function draw() {
-  const total = progress.cases.length;
-  const done = progress.cases.filter((state) => !isOpen(state)).length;
-  $("count").textContent = `${done} of ${total} done`;
-  Object.assign($("progress"), { max: total, value: done });
   for (const node of document.querySelectorAll(".valid-means")) node.textContent = progress.valid_means;
   $("overview").hidden = Boolean(view);
   $("case").hidden = $("steps").hidden = !view;
   document.activeElement.blur();
   if (view) drawCase();
+  drawState();
+  $("panel").scrollTop = $("reading").scrollTop = 0;
+}
+
+function drawState() {
+  const total = progress.cases.length;
+  const done = states().filter((state) => !isOpen(state)).length;
+  $("count").textContent = `${done} of ${total} done`;
+  Object.assign($("progress"), { max: total, value: done });
+  const links = [...drafts.keys()]
+    .filter((number) => number !== view?.number)
+    .sort((a, b) => a - b)
+    .map((number) => Object.assign(element("a", "", `item ${number}`), { href: `#${number}` }));
+  $("unsaved").hidden = !links.length;
+  $("unsaved").replaceChildren("Not saved:", ...links.flatMap((link, index) => [index ? ", " : " ", link]));
+  if (view) drawButtons();
   else drawOverview(done, total);
 }
 
@@ -75,8 +124,9 @@ function drawOverview(done, total) {
   $("greeting").textContent = `${finished ? "All done. Thank you" : "Welcome"}, ${progress.validator}`;
   $("finished").hidden = !finished;
   $("instructions").hidden = finished;
-  $("start").replaceChildren(done ? `Go on with item ${nextOpen(0)} ` : "Start ", element("kbd", "", "Enter"));
-  const tiles = progress.cases.map((state, index) => {
+  const start = done || drafts.size ? `Go on with item ${nextOpen(0)} ` : "Start ";
+  $("start").replaceChildren(start, element("kbd", "", "Enter"));
+  const tiles = states().map((state, index) => {
     const tile = element("button", state, `${index + 1} ${SIGNS[state]}`);
     tile.setAttribute("aria-label", `Item ${index + 1}: ${state}`);
     tile.onclick = () => go(index + 1);
@@ -89,111 +139,130 @@ function drawCase() {
   $("position").textContent = `Item ${view.number}`;
   $("previous").disabled = view.number === 1;
   $("next").disabled = view.number === progress.cases.length;
-  $("context").replaceChildren(...paragraphs(view.context));
-  $("designs").replaceChildren(...designs(view));
-  const count = view.rows.filter((row) => !row.shared).length;
-  $("jump-text").textContent = count === 1 ? "Go to the difference" : `Next of ${count} differences`;
-  $("jump").disabled = !count;
+  drawTexts(view.html);
   $("question").textContent = progress.question;
   $("case").classList.toggle("blind", !view.pick);
   picking.hidden = Boolean(view.pick);
   labelling.hidden = !view.pick;
   picking.reset();
-  $("flaw").replaceChildren();
-  if (view.pick) drawFlaw();
-  drawButtons();
-  $("panel").scrollTop = 0;
-}
-
-function drawFlaw() {
+  if (!view.pick) return;
   $("picked").textContent = view.pick === "neither" ? "you could not tell" : `you picked ${view.pick}`;
   $("reveal").textContent = `Design ${view.tampered} is the tampered one`;
   $("category").textContent = view.category || "";
-  $("flaw").replaceChildren(...paragraphs(view.flaw));
-  const reasons = Object.entries(progress.reasons).map(([value, text], index) => {
-    const input = Object.assign(element("input"), { type: "radio", name: "reason", value });
-    input.dataset.key = index + 1;
-    return element("label", "", input, element("kbd", "", index + 1), text);
-  });
-  $("reasons").replaceChildren(element("legend", "", "Why?"), ...reasons);
-  labelling.reset();
-  const given = JSON.parse(sessionStorage.getItem(draftKey())) || view.answer || {};
-  for (const name of ["label", "reason", "note"]) labelling.elements[name].value = given[name] || "";
+  progress.answers[view.number - 1] = view.answer;
+  learn(progress);
+  drawReasons(progress.reasons);
+  drawVerdict();
 }
 
-const draftKey = () => `${location.pathname}${view.number}`;
-
-function answer() {
-  const { label, reason, note } = labelling.elements;
-  return { label: label.value, reason: (label.value !== "valid" && reason.value) || null, note: note.value };
-}
-
-function lacking({ label, reason, note }) {
-  if (!label) return "Choose a verdict.";
-  if (label !== "valid" && !reason) return "Choose a reason.";
-  return reason === "other" && !note.trim() ? "Say why in the note." : "";
+// A draft whose stored verdict has changed since is set aside, until the validator chooses between them.
+function drawVerdict() {
+  const draft = drafts.get(view.number);
+  const refused = draft && !same(draft.replaces, stored());
+  if (draft) setDraft(view.number, { ...draft, refused });
+  fill(draft && !refused ? draft.answer : stored());
 }
 
 function drawButtons() {
   $("confirm").disabled = !picking.elements.pick.value;
   if (!view.pick) return;
   const given = answer();
-  const saved = JSON.stringify(given) === JSON.stringify(view.answer);
-  $("reasons").hidden = !given.label || given.label === "valid";
-  $("save").disabled = Boolean(lacking(given));
-  $("status").textContent = lacking(given) || (saved ? "Saved." : "Not saved yet.");
+  const draft = drafts.get(view.number);
+  $("conflict").hidden = !draft?.refused;
+  const mine = draft?.answer ?? {};
+  $("mine").textContent = [mine.label, progress.reasons[mine.reason], mine.note].filter(Boolean).join(" · ");
+  $("reasons").hidden = !given?.label || given.label === "valid";
+  const obstacle = draft?.refused ? "Choose which verdict to keep." : lacking(given);
+  $("save").disabled = Boolean(obstacle);
+  const state = same(given, saving) ? "Saving…" : saving || draft ? "Not saved yet." : "Saved.";
+  $("status").textContent = obstacle || state;
+}
+
+function noteChange(replaces = stored()) {
+  const given = answer();
+  setDraft(view.number, same(given, stored()) ? null : { answer: given, replaces });
+  drawState();
 }
 
 picking.oninput = drawButtons;
 picking.onsubmit = (event) => {
   event.preventDefault();
   attempt("Your pick is not saved.", async () => {
-    view = await ask(`cases/${view.number}/pick`, { pick: picking.elements.pick.value });
+    const pick = picking.elements.pick.value;
+    view = await ask(`cases/${view.number}/pick`, { pick });
     draw();
     if (getComputedStyle($("panel")).position === "static") $("panel").scrollIntoView();
+    return view.pick !== pick && "This pick is not saved. You picked on this item before, and that pick stands.";
   });
 };
 
-labelling.oninput = (event) => {
-  sessionStorage.setItem(draftKey(), JSON.stringify(answer()));
+labelling.oninput = () => {
+  const draft = drafts.get(view.number);
+  noteChange(draft && !draft.refused ? draft.replaces : stored());
+};
+
+async function save() {
+  const draft = drafts.get(view.number);
+  saving = answer();
   drawButtons();
-  if (event.target.name !== "label") return;
-  for (const id of ["note", "status"]) $(id).scrollIntoView({ block: "nearest" });
-};
-labelling.onsubmit = async (event) => {
+  try {
+    progress = await ask(`cases/${view.number}/label`, { ...saving, replaces: draft ? draft.replaces : stored() });
+    noteChange();
+  } catch (error) {
+    if (error.status === 409) {
+      learn(await ask("progress"));
+      drawVerdict();
+      if (afterwards !== follow) afterwards = null;
+    }
+    throw error;
+  } finally {
+    saving = null;
+    drawState();
+  }
+}
+
+labelling.onsubmit = (event) => {
   event.preventDefault();
-  let saved = false;
-  await attempt("Your verdict is not saved.", async () => {
-    const given = answer();
-    progress = await ask(`cases/${view.number}/label`, given);
-    sessionStorage.removeItem(draftKey());
-    view.answer = given;
-    drawButtons();
-    saved = true;
+  if (saving && !same(saving, answer())) afterwards = () => $("save").click();
+  attempt("Your verdict is not saved.", async () => {
+    await save();
+    // A correction made meanwhile keeps the page on this item.
+    if (drafts.has(view.number)) return;
+    afterwards ??= () => attempt("Your verdict is saved, but the next item is not loaded.", () => open(nextOpen(view.number)));
   });
-  if (saved) await attempt("Your verdict is saved, but the next item is not loaded.", () => open(nextOpen(view.number)));
 };
 
+function settle(chosen) {
+  fill(chosen);
+  noteChange();
+  complain("");
+}
+
+$("theirs").onclick = () => settle(stored());
+$("restore").onclick = () => settle(drafts.get(view.number).answer);
 $("home").onclick = () => go(0);
 $("start").onclick = () => go(nextOpen(0));
 $("previous").onclick = () => go(view.number - 1);
 $("next").onclick = () => go(view.number + 1);
-$("fold").onclick = () => $("fold").setAttribute("aria-pressed", $("designs").classList.toggle("folded"));
-$("jump").onclick = () => {
-  const all = document.querySelectorAll(".difference");
-  difference = (difference + 1) % all.length;
-  all[difference].scrollIntoView({ block: "center" });
-};
+
+// The header grows when it holds a warning.
+new ResizeObserver(([{ target }]) => document.documentElement.style.setProperty("--header", `${target.offsetHeight}px`)).observe(
+  document.querySelector("header"),
+);
+addEventListener("beforeunload", (event) => (drafts.size || saving) && event.preventDefault());
+addEventListener("focus", refresh);
+document.addEventListener("visibilitychange", refresh);
+setInterval(refresh, REFRESH_MS);
 
 // After a mouse click, Enter should confirm the answer rather than press that button again.
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
-addEventListener("hashchange", () => go(Number(location.hash.slice(1))));
+addEventListener("hashchange", follow);
 addEventListener("keydown", (event) => {
   if (!progress || event.altKey || event.isComposing) return;
   const key = event.key.toLowerCase();
   const typing = event.target === $("note");
   if (key === "enter") {
-    if (event.target.matches("button") || (typing && event.shiftKey)) return;
+    if (event.target.matches("button, a") || (typing && event.shiftKey)) return;
     event.preventDefault();
     if (!event.repeat) $(view ? (view.pick ? "save" : "confirm") : "start").click();
     return;
@@ -211,4 +280,4 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-go(Number(location.hash.slice(1)));
+follow();

@@ -1,4 +1,6 @@
-// Item text reaches the page only as text nodes, never as markup.
+// Item text reaches the page as text nodes, or as HTML in which the server's renderer has escaped it.
+
+export const $ = (id) => document.getElementById(id);
 
 export function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -7,36 +9,30 @@ export function element(tag, className, ...children) {
   return node;
 }
 
-function formula({ tag, attributes, text, children }) {
-  const node = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  if (text) node.append(text);
-  node.append(...children.map(formula));
-  return node;
+let stop = -1;
+
+// The first mark of each difference, and each mark that is too far below the one before to be seen with it.
+function stops() {
+  return [...$("designs").querySelectorAll(".difference")].flatMap((difference) => {
+    const marks = [...difference.querySelectorAll("mark")].map((mark) => [mark.getClientRects()[0].top, mark]);
+    let last = -Infinity;
+    const apart = marks.sort(([a], [b]) => a - b).filter(([top]) => top - last > innerHeight / 4 && ((last = top), true));
+    return apart.length ? apart.map(([, mark]) => mark) : [difference];
+  });
 }
 
-function run({ kind, text, changed, math }) {
-  const tag = kind === "text" || math ? "span" : kind === "strong" ? "strong" : "code";
-  const node = element(tag, "", math ? formula(math) : text);
-  if (math) node.title = text;
-  return changed ? element("mark", "", node) : node;
+export function drawTexts({ context, designs, flaw = "" }) {
+  for (const [id, html] of Object.entries({ context, designs, flaw })) $(id).innerHTML = html;
+  const count = $("designs").querySelectorAll(".difference").length;
+  $("jump-text").textContent = count === 1 ? "Go to the difference" : `Next of ${count} differences`;
+  $("jump").disabled = !count;
+  stop = -1;
 }
 
-export function paragraphs(list) {
-  return list.map(({ kind, runs }) => element(kind === "heading" ? "h4" : "p", kind, ...runs.map(run)));
-}
-
-function side(letter, list, tampered) {
-  const role = tampered && (tampered === letter ? "tampered" : "original");
-  const title = element("h3", "", `Design ${letter}`, role ? ` · ${role}` : "");
-  const body = list.length ? paragraphs(list) : [element("p", "quiet", "Nothing here.")];
-  return element("section", `side ${role || ""}`, title, ...body);
-}
-
-export function designs({ rows, tampered }) {
-  return rows.map((row) =>
-    row.shared
-      ? element("div", "shared", ...paragraphs(row.shared))
-      : element("div", "difference", side("A", row.a, tampered), side("B", row.b, tampered)),
-  );
-}
+$("fold").onclick = () => $("fold").setAttribute("aria-pressed", $("designs").classList.toggle("folded"));
+$("jump").onclick = () => {
+  const all = stops();
+  stop = (stop + 1) % all.length;
+  all[stop].scrollIntoView({ block: "nearest", inline: "nearest" });
+  scrollBy(0, all[stop].getClientRects()[0].top - innerHeight * 0.4);
+};
