@@ -59,3 +59,8 @@ def browser():
 def page(browser):
     with watched_page(browser) as opened:
         yield opened
+
+
+def press(tab, *keys):
+    for key in keys:
+        tab.keyboard.press(key)

@@ -1,9 +1,12 @@
 """Small samples, and validators who work through them without a browser."""
 
+from starlette.testclient import TestClient
+
 from tamperlab.commands.validate_sample import sample_for_validation
 from tamperlab.items.item import Item
 from tamperlab.tables import write_jsonl
 from tamperlab.validation.sample import load_sample
+from tamperlab.validation.server import review_app
 from tamperlab.validation.store import open_store
 from tamperlab.validation.verdicts import Assessment
 
@@ -48,3 +51,12 @@ def label_all(sample, verdict):
 
 def sounder(case):
     return "A" if case.a == case.item.original else "B"
+
+
+def visitor(sample, name="validator-1"):
+    return TestClient(review_app(sample), base_url=f"http://testserver/v/{secret(sample, name)}/")
+
+
+def secret(sample, name):
+    with open_store(sample.folder) as store:
+        return store.secrets()[name]

@@ -9,7 +9,7 @@ import pytest
 
 from tamperlab.commands.validate_estimate import estimate_validity
 from tamperlab.validation.labels import stored_labels
-from tests.support.browser import browser, page, watched_page  # noqa: F401
+from tests.support.browser import browser, page, press, watched_page  # noqa: F401
 from tests.validation.samples import MARKUP, make_items, make_sample, sounder
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -35,11 +35,6 @@ def serving(port=0):
             yield json.loads("".join(takewhile(lambda line: line != "}\n", server.stdout)) + "}")["links"]
         finally:
             server.kill()
-
-
-def press(tab, *keys):
-    for key in keys:
-        tab.keyboard.press(key)
 
 
 def pick(tab, case):

@@ -1,11 +1,15 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from starlette.testclient import TestClient
 
 from tamperlab.validation.labels import stored_labels
-from tamperlab.validation.sample import Sample
+from tamperlab.validation.sample import Sample, load_sample
 from tamperlab.validation.server import review_app
-from tamperlab.validation.store import open_store
-from tests.validation.samples import make_items, make_sample
+from tests.validation.samples import make_items, make_sample, visitor
 
 VALID = {"label": "valid"}
 
@@ -13,11 +17,6 @@ VALID = {"label": "valid"}
 @pytest.fixture
 def sample():
     return make_sample(make_items(4), overlap=1)
-
-
-def visitor(sample, name="validator-1"):
-    with open_store(sample.folder) as store:
-        return TestClient(review_app(sample), base_url=f"http://testserver/v/{store.secrets()[name]}/")
 
 
 def test_before_the_pick_no_reply_depends_on_the_answer(sample, monkeypatch):
@@ -96,3 +95,36 @@ def test_a_faulty_verdict_is_refused(sample, path, body, status):
     client.post("cases/1/pick", json={"pick": "A"})
     assert client.post(path, json=body).status_code == status
     assert stored_labels(sample) == []
+
+
+def test_a_stale_verdict_is_refused_and_a_repeated_one_is_not(sample):
+    client, newer = visitor(sample), {"label": "unsure", "reason": "other", "note": "newer"}
+    client.post("cases/1/pick", json={"pick": "A"})
+    bodies = [newer | {"replaces": None}] * 2 + [VALID | {"replaces": None}, VALID | {"replaces": VALID}]
+    assert [client.post("cases/1/label", json=body).status_code for body in bodies] == [200, 200, 409, 409]
+    assert [label.note for label in stored_labels(sample)] == ["newer"]
+    assert client.post("cases/1/label", json=VALID | {"replaces": newer}).json()["cases"][0] == "valid"
+
+
+@pytest.mark.parametrize(("opened", "blind"), [([1], True), ([2, 1], False), ([1, 2, 1], False)])
+def test_a_pick_is_blind_only_if_no_other_item_of_its_paper_was_opened_before(opened, blind):
+    sample = make_sample(make_items(2, paper_id="one"), validators=["v"])
+    client = visitor(sample, "v")
+    for number in opened:
+        client.get(f"cases/{number}")
+    client.post("cases/1/pick", json={"pick": "A"})
+    client.get("cases/2")
+    client.post("cases/1/label", json=VALID)
+    assert [label.blind for label in stored_labels(sample)] == [blind]
+
+
+def test_a_released_store_is_read_unchanged_and_upgraded_by_the_first_visit():
+    shutil.copytree(Path(__file__).parents[1] / "released/stored/validation", "old")
+    sample, file = load_sample("old"), Path("old/labels.sqlite")
+    released, labels = file.read_bytes(), stored_labels(sample)
+    assert labels
+    assert file.read_bytes() == released
+    assert visitor(sample, "first").get("cases/1").json()["answer"]["note"] == "α is too large."
+    with closing(sqlite3.connect(file)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+    assert stored_labels(sample) == labels

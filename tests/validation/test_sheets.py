@@ -3,12 +3,14 @@ import zipfile
 
 import pytest
 from openpyxl import load_workbook
+from typer.testing import CliRunner
 
+from tamperlab.cli.validate import group
 from tamperlab.commands.validate_sheets import exchange_sheets
 from tamperlab.errors import InputError
 from tamperlab.tables import read_rows
 from tamperlab.validation.labels import stored_labels
-from tests.validation.samples import make_items, make_sample, sounder
+from tests.validation.samples import make_items, make_sample, sounder, visitor
 
 PICKS = "sample/sheets/v-picks.xlsx"
 
@@ -102,3 +104,40 @@ def test_item_text_is_never_a_formula_and_never_cut():
     row = read_rows(PICKS, ["case", "pick"])[0].values
     assert row["context"] == "=SUM(1,2)\x07"
     assert (row["design A"] + row["design A (part 2)"]).rstrip("!") == long
+
+
+def validate(*arguments):
+    result = CliRunner().invoke(group, list(map(str, arguments)))
+    return " ".join(result.output.split())
+
+
+@pytest.mark.parametrize(
+    ("option", "said", "labels"),
+    [
+        ("", "Nothing was stored", ["unsure", "unsure"]),
+        ("--keep", "Kept the stored verdict", ["unsure", "unsure", "valid"]),
+        ("--replace", "Replaced the stored verdict", ["valid"] * 3),
+        ("--keep --replace-case {}", "Replaced the stored verdict", ["valid", "unsure", "valid"]),
+    ],
+)
+def test_every_verdict_from_the_page_that_a_sheet_contradicts_is_named(sample, option, said, labels):
+    filled = fill(verdict_sheet(sample), label=["valid"] * 3)
+    for n in (1, 2):
+        answer = {"label": "unsure", "reason": "other", "note": f"newer {n}"}
+        visitor(sample, "v").post(f"cases/{n}/label", json=answer)
+    code = load_workbook(filled).active["A3"].value
+    output = validate("sheets", "sample", filled, *option.format(code).split())
+    assert [text for text in (said, code, "newer 1", "newer 2") if text not in output] == []
+    assert [label.label for label in stored_labels(sample)] == labels
+
+
+def test_picks_from_a_workbook_with_two_items_of_one_paper_are_not_blind():
+    sample = make_sample(make_items(2, paper_id="one"), validators=["v"])
+    exchange_sheets("sample", fill(verdict_sheet(sample), label=["valid"] * 2))
+    assert [label.blind for label in stored_labels(sample)] == [False, False]
+
+
+def test_the_estimate_shows_the_notes_as_text(sample):
+    exchange_sheets("sample", fill(verdict_sheet(sample), label=["valid"] * 2, note=["[red]odd\nseeds"]))
+    item = sample.plan.validators[0].items[0]
+    assert f"Validators' notes {item} (v, valid): [red]odd seeds No item" in validate("estimate", "sample")

@@ -173,6 +173,7 @@ function drawButtons() {
   $("mine").textContent = [mine.label, progress.reasons[mine.reason], mine.note].filter(Boolean).join(" · ");
   $("reasons").hidden = !given?.label || given.label === "valid";
   const obstacle = draft?.refused ? "Choose which verdict to keep." : lacking(given);
+  labelling.setAttribute("aria-busy", Boolean(saving));
   $("save").disabled = Boolean(obstacle);
   const state = same(given, saving) ? "Saving…" : saving || draft ? "Not saved yet." : "Saved.";
   $("status").textContent = obstacle || state;

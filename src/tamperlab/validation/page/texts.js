@@ -15,8 +15,10 @@ let stop = -1;
 function stops() {
   return [...$("designs").querySelectorAll(".difference")].flatMap((difference) => {
     const marks = [...difference.querySelectorAll("mark")].map((mark) => [mark.getClientRects()[0].top, mark]);
-    let last = -Infinity;
-    const apart = marks.sort(([a], [b]) => a - b).filter(([top]) => top - last > innerHeight / 4 && ((last = top), true));
+    const apart = [];
+    for (const found of marks.sort(([a], [b]) => a - b)) {
+      if (!apart.length || found[0] - apart.at(-1)[0] > innerHeight / 5) apart.push(found);
+    }
     return apart.length ? apart.map(([, mark]) => mark) : [difference];
   });
 }
@@ -34,5 +36,9 @@ $("jump").onclick = () => {
   const all = stops();
   stop = (stop + 1) % all.length;
   all[stop].scrollIntoView({ block: "nearest", inline: "nearest" });
-  scrollBy(0, all[stop].getClientRects()[0].top - innerHeight * 0.4);
+  // With the designs' headings too, if they are near enough.
+  const { top } = all[stop].getClientRects()[0];
+  const covered = document.querySelector("header").offsetHeight + document.querySelector(".tools").offsetHeight;
+  const depth = top - all[stop].closest(".difference").getBoundingClientRect().top;
+  scrollBy(0, top - Math.min(covered + depth + 8, innerHeight * 0.55));
 };
