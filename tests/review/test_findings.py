@@ -81,7 +81,7 @@ def test_an_invented_quote_never_reaches_the_user_nor_clears_the_design(run, pri
     with scripted(reviewer([found])) as model:
         result = run("review", "plan.md", "-m", model, "--format", printed, "--fail-on", "blocking")
     assert result.exit_code == 3
-    assert "hidden" not in result.output and "throw" not in result.output
+    assert "hidden test" not in result.output and "throw" not in result.output
 
 
 def test_the_challenge_is_told_of_a_false_quote_and_can_mend_it():

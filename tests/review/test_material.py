@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -278,3 +279,18 @@ def test_cancelling_an_async_review_stops_its_calls():
     with scripted(script) as model:
         asyncio.run(main(model))
     assert events == ["asked", "stopped"]
+
+
+def test_the_page_opens_with_every_review_and_marks_each_finding_in_its_place():
+    write({"code/run.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": "a = 1\nb = a < 2"}]})})
+    findings = [IN_CODE, suspicion(), suspicion(quote="b = a < 2")]
+    with scripted(reviewer(findings)) as one, scripted(lambda _: Reply(status="declined", text="")) as other:
+        review_designs(["plan.md", "fixed.md"], material="code", models=[one, other], out="review.html")
+    page = Path("review.html").read_text(encoding="utf-8")
+    overview = page.partition("<table")[2].partition("</table>")[0]
+    assert (overview.count("Blocked: 3"), overview.count("Not reviewed")) == (2, 2)
+    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
+    page = re.sub('<span class="anchor".*?</span>', "", page)
+    assert re.search(r'data-line="2">.{0,80}<mark>\s*scores = \[run.test', page)
+    assert re.search(r'data-line="2">.{0,80}<mark>b = a &lt; 2', page) and "run.ipynb, cell 1</h3>" in page
+    assert "The baseline gets the same learning-rate search" in page

@@ -9,7 +9,7 @@ from tamperlab.cli.exits import Commands
 _GROUPS = {
     "Evaluate models": ("evaluate", "score", "items", "explain", "report"),
     "Build a benchmark": ("fetch", "read", "build", "gates", "filter", "audit", "validate", "release"),
-    "Review your own designs": ("review", "compare", "rank"),
+    "Review your own designs": ("review", "compare", "rank", "mcp"),
 }
 
 app = typer.Typer(

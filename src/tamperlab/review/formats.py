@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tamperlab.errors import InputError
-from tamperlab.prompting import templates
 from tamperlab.review.comparison import Comparison
 from tamperlab.review.findings import Reviews
 from tamperlab.review.outline import NOT_APPROVAL, Block, headline, not_read, outline
@@ -51,8 +50,10 @@ def _escaped(text: str) -> str:
 
 
 def to_html(result: Result) -> str:
-    page = templates("tamperlab.review").get_template("page.html").render(blocks=outline(result))
-    return f"<!doctype html>\n{_SIGNATURE}\n{page}\n"
+    # The renderer of formulas is slow to import.
+    from tamperlab.review.page import page
+
+    return f"<!doctype html>\n{_SIGNATURE}\n{page(result)}\n"
 
 
 def to_annotations(result: Reviews) -> str:

@@ -24,7 +24,7 @@ class Block(NamedTuple):
 
 def outline(result: Reviews | Comparison | Ranking) -> list[Block]:
     if isinstance(result, Reviews):
-        blocks = [block for review in result.reviews for block in review_blocks(review)]
+        blocks = [block for review in result.reviews for block in _review(review)]
         answered = any(review.status == "answered" for review in result.reviews)
         return [*blocks, Block("closing", NOT_APPROVAL)] if answered else blocks
     return list(_comparison(result) if isinstance(result, Comparison) else _ranking(result))
@@ -59,16 +59,22 @@ def manifest(result: Reviews) -> Iterator[Block]:
             )
 
 
-def review_blocks(review: Review) -> Iterator[Block]:
+def _review(review: Review) -> Iterator[Block]:
+    yield from opening_blocks(review)
+    for finding in review.findings:
+        yield from finding_blocks(finding, review)
+    yield from closing_blocks(review)
+
+
+def opening_blocks(review: Review) -> Iterator[Block]:
     yield Block("title", f"{review.file}, reviewed by {review.model}")
     passes = review.is_settled and review.verdict != "blocked"
     yield Block("verdict", headline(review), tone="" if passes else "blocking")
     yield from (Block("text", warning, "Warning") for warning in review.warnings)
     yield from (Block("text", claim, "Claim") for claim in (review.claim, *review.further_claims) if claim)
-    for finding in review.findings:
-        yield from finding_blocks(finding)
-        if review.challenged and finding.ruling is None:
-            yield Block("note", "This finding has not been challenged.")
+
+
+def closing_blocks(review: Review) -> Iterator[Block]:
     if review.dropped:
         yield Block("closing", f"{counted(review.dropped, 'finding')} did not survive the challenge.")
     if review.status == "answered" and (len(review.read) > 1 or review.not_read):
@@ -88,7 +94,7 @@ def _some(files: list[str]) -> str:
     return ", ".join(files[:_UNREAD_NAMED]) + (f" and {more:,} more, which --json lists" if more > 0 else "")
 
 
-def finding_blocks(finding: Finding) -> Iterator[Block]:
+def finding_blocks(finding: Finding, review: Review) -> Iterator[Block]:
     yield Block("heading", finding.title, finding.severity.capitalize(), finding.severity)
     where = finding.passage.place if finding.passage else finding.file
     origin = (
@@ -113,6 +119,8 @@ def finding_blocks(finding: Finding) -> Iterator[Block]:
     yield Block("text", finding.fix, "Smallest fix")
     if finding.accepted is not None:
         yield Block("text", finding.accepted or "no reason given", "Accepted")
+    if review.challenged and finding.ruling is None:
+        yield Block("note", "This finding has not been challenged.")
 
 
 def _quoted(passage: Passage) -> Block:
