@@ -46,7 +46,7 @@ def write_items(path, count):
 
 @contextmanager
 def mock_server(latency):
-    """Yields the address of an OpenAI server on loopback whose replies are 2 KB."""
+    """Yields the address of a server on loopback that speaks all four protocols, with replies of 2 KB."""
     with subprocess.Popen(
         [sys.executable, __file__, str(latency)], stdout=subprocess.PIPE, text=True
     ) as server:
@@ -71,14 +71,22 @@ async def serve(latency):
             return web.json_response(
                 {"model": "mock", "status": "completed", "output": output, "usage": usage}
             )
+        if request.path.endswith("/messages"):
+            usage = {"input_tokens": 3000, "output_tokens": 500}
+            content = [{"type": "text", "text": text}]
+            return web.json_response({"content": content, "stop_reason": "end_turn", "usage": usage})
+        if request.path.endswith(":generateContent"):
+            candidate = {"content": {"parts": [{"text": text}]}, "finishReason": "STOP"}
+            usage = {"promptTokenCount": 3000, "candidatesTokenCount": 500}
+            return web.json_response({"candidates": [candidate], "usageMetadata": usage})
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
         usage = {"prompt_tokens": 3000, "completion_tokens": 500, "total_tokens": 3500}
         head = {"id": "1", "object": "chat.completion", "created": 1, "model": "mock"}
         return web.json_response(head | {"choices": [choice], "usage": usage})
 
     application = web.Application()
-    application.router.add_post("/v1/chat/completions", complete)
-    application.router.add_post("/v1/responses", complete)
+    for path in ("/v1/chat/completions", "/v1/responses", "/v1/messages", "/v1beta/models/{call}"):
+        application.router.add_post(path, complete)
     runner = web.AppRunner(application, access_log=None)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()

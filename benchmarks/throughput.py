@@ -13,9 +13,15 @@ from harness import measure, mock_server, write_items
 
 CALLS, LATENCY, CONCURRENCY = 4000, 0.4, 64
 FEW = 2
-# The first two speak the chat format. The third's requests are written by pydantic-ai and OpenAI's SDK.
-OURS = {"tamperlab": "openai-chat:mock", "tamperlab-row": "deepseek:mock", "tamperlab-sdk": "openai:mock"}
-KEYS = {f"{name}_API_KEY": "none" for name in ("MOCK", "DEEPSEEK", "OPENAI")}
+# The first two speak the chat format. The others' requests are written by pydantic-ai and the provider's SDK.
+OURS = {
+    "tamperlab": "openai-chat:mock",
+    "tamperlab-row": "deepseek:mock",
+    "tamperlab-sdk": "openai:mock",
+    "anthropic": "anthropic:mock",
+    "google": "google:mock",
+}
+KEYS = {f"{name}_API_KEY": "none" for name in ("MOCK", "DEEPSEEK", "OPENAI", "ANTHROPIC", "GOOGLE")}
 
 
 async def bare(items, url):

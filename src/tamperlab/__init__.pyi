@@ -8,6 +8,10 @@ from .commands.fetch import fetch_papers as fetch_papers
 from .commands.filter import filter_items as filter_items
 from .commands.gates import measure_gates as measure_gates
 from .commands.items import check_items as check_items
+from .commands.ledger import forget_replies as forget_replies
+from .commands.ledger import give_up_batch as give_up_batch
+from .commands.ledger import merge_ledger as merge_ledger
+from .commands.ledger import summarize_ledger as summarize_ledger
 from .commands.rank import rank_designs as rank_designs
 from .commands.rank import rank_designs_async as rank_designs_async
 from .commands.read import read_paper as read_paper

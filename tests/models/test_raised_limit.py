@@ -86,5 +86,5 @@ def test_the_released_ledger_is_upgraded_whole_even_with_a_damaged_row_and_a_pen
         ledger.sweep()
         assert [key for key, *_ in before if not ledger.has(key)] == ["damaged"]
         assert (ledger.batched("waiting"), ledger.claimed("key")) == (True, False)
-    assert (in_ledger("PRAGMA user_version"), in_ledger("SELECT * FROM replies")) == ([(2,)], before)
+    assert (in_ledger("PRAGMA user_version"), in_ledger("SELECT * FROM replies")) == ([(3,)], before)
     assert len(in_ledger("SELECT * FROM spend")) == len(before) > 10

@@ -10,6 +10,7 @@ _GROUPS = {
     "Evaluate models": ("evaluate", "score", "items", "explain", "report"),
     "Build a benchmark": ("fetch", "read", "build", "gates", "filter", "audit", "validate", "release"),
     "Review your own designs": ("review", "compare", "rank", "mcp"),
+    "Keep track of spending": ("ledger",),
 }
 
 app = typer.Typer(
@@ -23,7 +24,7 @@ app = typer.Typer(
 for _heading, _modules in _GROUPS.items():
     for _name in _modules:
         _module = import_module(f"tamperlab.cli.{_name}")
-        if _name == "validate":
+        if hasattr(_module, "group"):
             app.add_typer(_module.group, name=_name, rich_help_panel=_heading)
         else:
             _parser = _module.ReviewCommand if _name == "review" else None

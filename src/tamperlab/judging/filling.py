@@ -32,6 +32,7 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
             calls.append(plan.protocols[trial.condition.protocol].calls)
     if None not in calls:
         client.expect(sum(filter(None, calls)))
+    capped = options.max_cost is not None or config.ledger.monthly_cap is not None
     errors: Counter[str] = Counter()
     mixtures = Mixtures()
     for judgment in writer.stored() if stored and calls else ():
@@ -42,7 +43,7 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
         return (trial for trial in plan.trials(conditions, judges) if not writer.has(trial.slot))
 
     def keep(judgment: Judgment) -> None:
-        if judgment.status == "truncated" and options.max_cost is not None:
+        if judgment.status == "truncated" and capped:
             judgment.capped = not setups[judgment.judge].get(limit_key(judgment.effort)) or None
         writer.add(judgment)
         mixtures.add(judgment)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from tamperlab.models.ledger import Ledger, storable
+from tamperlab.models.month import Month
+from tamperlab.models.transports.base import Failure
 
 
 class Entry(NamedTuple):
@@ -53,13 +55,18 @@ class BatchRecords:
         """Whether no process has the reply, is buying it live, or has it in a batch."""
         return not (self._ledger.has(key) or self._ledger.batched(key) or self._ledger.claimed(key))
 
-    def intend(self, entries: Mapping[str, Entry], tokens: int) -> str:
+    def intend(self, entries: Mapping[str, Entry], tokens: int, month: Month | None = None) -> str:
         """Record a batch of those entries that are still wanted. From now on no live call buys them."""
         batch = uuid.uuid4().hex
         with self._durably():
             row = (batch, *self._source, time.time(), tokens)
             self._db.execute("INSERT INTO batches VALUES (?, ?, ?, ?, NULL, ?)", row)
             rows = [(key, batch, *entry) for key, entry in entries.items() if self.wanted(key)]
+            amount = sum(entries[key].reserved for key, *_ in rows)
+            if month and amount > max(month.room() - month.in_flight(), 0) + 1e-9:
+                raise Failure(
+                    "call", f"other calls have used the room under the monthly cap of ${month.cap:g}"
+                )
             self._db.executemany("INSERT INTO batched VALUES (?, ?, ?, ?, ?)", rows)
         return batch
 

@@ -87,7 +87,8 @@ class BatchCaller(Caller):
         gone = failure.scope == "model" and age > KEPT_FOR
         if failure.scope != "call" and not gone:
             if failure.scope == "model" or age > OVERDUE:
-                cure = "Use the API key that submitted it; docs/ledger.md says how to give a batch up"
+                name = batch.handle or batch.id
+                cure = f"Use the API key that submitted it, or run `tamperlab ledger give-up {name}`"
                 self._refused.update(dict.fromkeys(entries, ("stopped", f"{problem}. {cure}")))
             return False
         with self.ledger.writing():
@@ -189,6 +190,8 @@ class BatchCaller(Caller):
             raise Pending("failed", failure.detail) from None
         if not self.budget.fits(amount := self.ceiling.most(request) or 0.0):
             raise self.over_budget(amount)
+        if self.month:
+            self.month.plan(amount)
         self.budget.committed += amount
         self._bodies[key] = encoded.body.encode()
         self._groups[encoded.group][key] = Entry(request.purpose, effort, amount)
@@ -238,7 +241,7 @@ class BatchCaller(Caller):
 
     async def _submit(self, bodies: dict[str, str], group: str, entries: dict[str, Entry]) -> None:
         tokens = sum(len(body.encode()) for body in bodies.values()) // 4
-        batch = self._records.intend({key: entries[key] for key in bodies}, tokens)
+        batch = self._records.intend({key: entries[key] for key in bodies}, tokens, self.month)
         if not (requests := [(key, bodies[key]) for key in self._records.entries(batch)]):
             return
         try:

@@ -16,6 +16,7 @@ from tamperlab.models.cut_prompts import reads_more
 from tamperlab.models.fanout import stop_if_storage_failed
 from tamperlab.models.ledger import Ledger, Order
 from tamperlab.models.limits import Budget, Lane, take_turn
+from tamperlab.models.month import Month
 from tamperlab.models.options import CallOptions
 from tamperlab.models.prices import price
 from tamperlab.models.recall import Recall
@@ -46,6 +47,11 @@ class Shared:
     spending: Spending
     options: CallOptions
     folder: Path
+    month: Month | None = None
+
+    @property
+    def capped(self) -> bool:
+        return self.budget.cap is not None or self.month is not None
 
 
 class Caller:
@@ -61,11 +67,12 @@ class Caller:
         """The model's own, if it has one, then its provider's."""
         self.ledger = shared.ledger
         self.budget = shared.budget
+        self.month = shared.month
         self.spending = shared.spending
         self.weights = transport.weights()
         self.account = Account(self.ledger, self.budget, self.spending, self.cost)
         self.recall = Recall(self.ledger, self.spec.model, self.weights)
-        self.ceiling = Ceiling(transport, self.ledger, self.cost, self.budget.cap is not None)
+        self.ceiling = Ceiling(transport, self.ledger, self.cost, shared.capped)
         self.collected: set[str] = set()
         """Keys that `collect` paid for, and that the workflow has yet to ask for."""
         self._rescue = shared.rescue
@@ -111,7 +118,7 @@ class Caller:
         return Pending(
             "budget",
             f"--max-cost {self.budget.cap:g} leaves no room for another call, which could cost up to "
-            f"${amount:.4f} {basis}",
+            f"${amount:.4f} {basis}. Run the command again with a higher --max-cost",
         )
 
     async def obtain(self, key: str, request: Request, stale: Reply | None = None) -> Reply:
@@ -136,7 +143,7 @@ class Caller:
                         await asyncio.sleep(self._wait_after(problem, attempt))
 
     async def _attempt(self, key: str, request: Request, sent: Request, stale: Reply | None) -> Reply | None:
-        """One call, under a reservation of its own. None if another process got there first."""
+        """One call, under a reservation of its own. None if it must start over, as others got there first."""
         self._go_on()
         keys = [key] if sent is request else [key, sent.key(self.weights)]
         while self.ledger.claimed(key):
@@ -156,7 +163,12 @@ class Caller:
                     return reply
                 if self.ledger.claimed(key):
                     return None
-                self.ledger.claim(order)
+                if admitted := not self.month or self.month.admits(order.ceiling):
+                    self.ledger.claim(order)
+            if not admitted:
+                self.ledger.sweep()
+                await asyncio.sleep(0.2)
+                return None
             reply = await self._send(order, sent)
             return self._settle(order, request, sent, reply, stale)
         finally:

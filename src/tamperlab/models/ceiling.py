@@ -15,7 +15,7 @@ from tamperlab.models.transports.base import Transport
 log = logging.getLogger(__name__)
 
 CAPPED_OUTPUT = 16_000
-"""Sent as `max_tokens` under `--max-cost` where the server would choose."""
+"""Sent as `max_tokens` under a cap on cost, where the server would choose."""
 
 
 class Ceiling:
@@ -74,7 +74,7 @@ class Ceiling:
         if self._capped and not self._warned:
             self._warned = True
             log.warning(
-                "No token limit bounds what %s bills for a call. --max-cost reserves for twice the longest "
+                "No token limit bounds what %s bills for a call. The cap reserves for twice the longest "
                 "reply seen, so a longer one can pass the cap.",
                 self._transport.spec.model,
             )

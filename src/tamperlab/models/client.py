@@ -92,7 +92,7 @@ class Client:
         self.spending.answered.add(reply.usage)
         if reply.status == "truncated":
             cure = "Its context window is full." if reply.detail else "Raise --max-tokens."
-            self._warn(f"{request.model} ran out of tokens before it finished a reply. {cure}")
+            self._warn(f"{request.model} ran out of tokens before it finished a reply. {cure}".rstrip())
         fixed = asked.effort and caller.spec.fixed_effort
         if (level := caller.transport.effort_in_force(fixed or reply.effort)) != reply.effort:
             reply = reply.model_copy(update={"effort": level})
@@ -197,5 +197,5 @@ class Client:
 _OUTCOMES: dict[Cause, tuple[str, str]] = {
     "failed": ("failed", "Run the command again to ask for what is missing."),
     "stopped": ("not made", "Put that right and run the command again."),
-    "budget": ("not made", "Run the command again with a higher --max-cost."),
+    "budget": ("not made", ""),
 }

@@ -82,10 +82,16 @@ class Roles(_Table):
     panel: _Names = []
 
 
+class LedgerSettings(_Table):
+    monthly_cap: _Amount | None = None
+    """Dollars in a calendar month, for all commands that share the ledger."""
+
+
 class Config(_Table):
     endpoints: dict[str, Endpoint] = {}
     models: dict[str, ModelSettings] = {}
     build: Roles = Roles()
+    ledger: LedgerSettings = LedgerSettings()
 
 
 def load_config(path: str | Path | None = None) -> Config:

@@ -102,18 +102,25 @@ class Ledger:
                 if (first := self.get(key)) and first != over:
                     self.charge(order, "unused", reply.usage, text)
                     return first
-                self._set_aside(key)
+                self.set_aside(key)
                 self.db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?)", row)
             if reply.usage.cost is None and order.ceiling is not None:
                 self.db.execute("INSERT OR REPLACE INTO ceilings VALUES (?, ?)", (key, order.ceiling))
+            self.count(order.ceiling if reply.usage.cost is None else reply.usage.cost)
         return Reply.model_validate_json(text)
 
-    def _set_aside(self, key: str) -> None:
+    def count(self, dollars: float | None) -> None:
+        """Whatever adds to the month's `spend` adds to the running total, in the same transaction."""
+        if dollars:
+            self.db.execute("UPDATE running_total SET dollars = dollars + ?", (dollars,))
+
+    def set_aside(self, key: str, kind: Literal["unused", "forgotten"] = "unused") -> None:
+        """Turn a reply into a charge, so that it stays counted."""
         self.db.execute(
-            "INSERT INTO charges SELECT key, model, purpose, created, 'unused', input_tokens, output_tokens, "
-            "cost, ceiling, (SELECT reply FROM replies WHERE key = :key), NULL "
+            "INSERT INTO charges SELECT key, model, purpose, created, :kind, input_tokens, output_tokens, "
+            "cost, ceiling, (SELECT reply FROM replies WHERE key = :key AND :kind = 'unused'), NULL "
             "FROM reply_costs WHERE key = :key",
-            {"key": key},
+            {"key": key, "kind": kind},
         )
         self.db.execute("DELETE FROM replies WHERE key = ?", (key,))
         self.db.execute("DELETE FROM ceilings WHERE key = ?", (key,))
@@ -128,7 +135,9 @@ class Ledger:
         with self.writing():
             self.release(order.key)
             marks = ", ".join("?" * len(row))
-            return bool(self.db.execute(f"INSERT OR IGNORE INTO charges VALUES ({marks})", row).rowcount)
+            if new := self.db.execute(f"INSERT OR IGNORE INTO charges VALUES ({marks})", row).rowcount:
+                self.count(usage.cost or ceiling)
+        return bool(new)
 
     def claimed(self, key: str) -> bool:
         """Whether another living process is buying the reply."""
@@ -165,6 +174,7 @@ class Ledger:
             sent = "FROM claims WHERE owner = ? AND model IS NOT NULL"
             rows = self.read(f"SELECT key, model, purpose, ceiling + 0 {sent}", owner)
             self.interrupted += map(Order._make, rows)
+            self.count(sum(ceiling or 0 for *_, ceiling in rows))
             self.db.execute(
                 "INSERT INTO charges (key, model, purpose, created, kind, ceiling) "
                 f"SELECT key, model, purpose, created, 'interrupted', ceiling {sent}",

@@ -67,7 +67,13 @@ INSERT OR IGNORE INTO token_limits
         AND json_type(reply, '$.usage.output_tokens') = 'integer';
 """
 
-_STEPS = (_VERSION_1, _VERSION_2)
+# The difference of two readings is what all processes added to the month's spend between them.
+_VERSION_3 = """
+CREATE TABLE running_total (dollars REAL NOT NULL);
+INSERT INTO running_total VALUES (0);
+"""
+
+_STEPS = (_VERSION_1, _VERSION_2, _VERSION_3)
 VERSION = len(_STEPS)
 
 
@@ -75,19 +81,23 @@ def connect(path: Path, locks: Path) -> sqlite3.Connection:
     # SQLite does not wait its turn to change the journal mode, so processes that start together take turns.
     with FileLock(locks / "opening"):
         db = sqlite3.connect(path, timeout=120, isolation_level=None)
-        db.text_factory = lambda stored: stored.decode(errors="replace")
         try:
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > VERSION:
-                raise InputError(
-                    f"{path} has format version {version}, and this tamperlab reads up to {VERSION}. "
-                    "Upgrade tamperlab, or set TAMPERLAB_HOME to another folder."
-                )
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = NORMAL")
-            if steps := "".join(_STEPS[version:]):
-                db.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {VERSION}; COMMIT;")
+            upgrade(db, path)
         except BaseException:
             db.close()
             raise
     return db
+
+
+def upgrade(db: sqlite3.Connection, path: Path) -> None:
+    db.text_factory = lambda stored: stored.decode(errors="replace")
+    version = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this tamperlab reads up to {VERSION}. "
+            "Upgrade tamperlab, or set TAMPERLAB_HOME to another folder."
+        )
+    db.execute("PRAGMA journal_mode = WAL")
+    db.execute("PRAGMA synchronous = NORMAL")
+    if steps := "".join(_STEPS[version:]):
+        db.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {VERSION}; COMMIT;")

@@ -80,6 +80,13 @@ class Rescue:
                     self._ledger.put(order, reply)
             path.unlink(missing_ok=True)
 
+    def discard_scraps(self) -> None:
+        """Remove what `take_in` leaves: files that were cut short or cannot be read."""
+        self.take_in()
+        for path in [path for place in self._places for path in place.glob(f"{self._prefix}*")]:
+            with suppress(PermissionError):
+                path.unlink(missing_ok=True)
+
     def outcome(self) -> str:
         """What became of the replies that the ledger did not take."""
         places = " and ".join(sorted({str(path.parent) for path in self.saved}))

@@ -2,24 +2,23 @@
 
 import asyncio
 import logging
-import sqlite3
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AsyncExitStack, closing, contextmanager, suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from tamperlab.errors import InputError, TamperlabError
+from tamperlab.errors import InputError
 from tamperlab.models.batch_records import BatchRecords
 from tamperlab.models.batching import BatchCaller
+from tamperlab.models.books import open_books
 from tamperlab.models.caller import Caller, Shared
 from tamperlab.models.client import Client
 from tamperlab.models.config import Config, Limits, check_options, check_revisions, load_config, resolve
-from tamperlab.models.ledger import Ledger, home
 from tamperlab.models.limits import Budget, Lane
+from tamperlab.models.month import Month
 from tamperlab.models.options import CallOptions
-from tamperlab.models.rescue import Rescue
 from tamperlab.models.spending import Spending
 from tamperlab.models.transports.base import Transport
 from tamperlab.models.transports.files import FilesCaller, FilesTransport
@@ -40,17 +39,7 @@ def run_workflow(
     names = [model for model in dict.fromkeys(models) if not model.startswith("baseline:")]
     check_revisions(list(dict.fromkeys(models)), options)
     transports = [_open(model, names, options, config) for model in names]
-    try:
-        return run_coroutine(_run(workflow, transports, options, config, Path(folder).expanduser()))
-    except sqlite3.Error as error:
-        raise _unusable(error) from error
-
-
-def _unusable(error: Exception, outcome: str = "") -> TamperlabError:
-    return TamperlabError(
-        f"The ledger in {home()} cannot be used: {error}. Check the disk, or restore a copy. Another "
-        f"TAMPERLAB_HOME works too, but buys every reply again.{outcome}"
-    )
+    return run_coroutine(_run(workflow, transports, options, config, Path(folder).expanduser()))
 
 
 def run_coroutine(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -104,8 +93,9 @@ async def _run(
 ) -> tuple[T, Spending]:
     spending = Spending(running=True)
     async with AsyncExitStack() as cleanup:
-        ledger, rescue = cleanup.enter_context(_books(spending))
-        shared = Shared(ledger, rescue, Budget(options.max_cost, spending), spending, options, folder)
+        ledger, rescue = cleanup.enter_context(open_books(spending))
+        month = None if (cap := config.ledger.monthly_cap) is None else Month(ledger, cap)
+        shared = Shared(ledger, rescue, Budget(options.max_cost, spending), spending, options, folder, month)
         if not options.dry_run:
             ledger.sweep()
         lanes: dict[str, Lane] = {}
@@ -113,7 +103,7 @@ async def _run(
         for transport in transports:
             caller = _caller(transport, _lanes(transport, lanes, options, config), shared)
             cleanup.push_async_callback(caller.close)
-            _check_price(caller, options)
+            _check_price(caller, shared)
             callers[transport.spec.model] = caller
         client = Client(callers, ledger, spending, options)
         try:
@@ -131,29 +121,6 @@ async def _run(
         spending.interrupted, spending.interrupted_at_most = len(billable), sum(filter(None, billable))
         spending.notes += client.notes()
     return result, spending
-
-
-@contextmanager
-def _books(spending: Spending) -> Iterator[tuple[Ledger, Rescue]]:
-    """The open ledger. A storage error ends the command, once the calls in flight have come back."""
-    try:
-        ledger = Ledger(home())
-    except OSError as error:
-        raise _unusable(error) from error
-    with closing(ledger), closing(Rescue(ledger)) as rescue:
-        try:
-            rescue.take_in()
-            yield ledger, rescue
-        except Exception:
-            if not ledger.error:
-                raise
-        finally:
-            rescue.try_again()
-        if ledger.error:
-            spent = f" This command spent ${spending.cost:.4f}." if spending.cost else ""
-            raise _unusable(
-                ledger.error, f" Nothing more was sent.{spent}{rescue.outcome()}"
-            ) from ledger.error
 
 
 def _caller(transport: Transport, lanes: list[Lane], shared: Shared) -> Caller:
@@ -186,14 +153,14 @@ def _lanes(transport: Transport, shared: dict[str, Lane], options: CallOptions, 
     return [lane]
 
 
-def _check_price(caller: Caller, options: CallOptions) -> None:
-    model = caller.spec.model
-    if options.max_cost is None or options.dry_run:
+def _check_price(caller: Caller, shared: Shared) -> None:
+    model, cap = caller.spec.model, "The monthly cap" if shared.options.max_cost is None else "--max-cost"
+    if not shared.capped or shared.options.dry_run:
         return
     if isinstance(caller, FilesCaller):
-        log.warning("--max-cost does not hold back %s: its requests are answered elsewhere.", model)
+        log.warning("%s does not hold back %s: its requests are answered elsewhere.", cap, model)
     elif caller.cost(1, 1) is None:
         raise InputError(
-            f"--max-cost cannot be kept, since the price of {model} is unknown. In tamperlab.toml, under "
+            f"{cap} cannot be kept, since the price of {model} is unknown. In tamperlab.toml, under "
             f'[models."{model}"], set input_price and output_price (dollars for a million tokens).'
         )
