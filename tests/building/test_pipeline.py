@@ -260,9 +260,19 @@ def test_a_debatable_flaw_is_discarded(build, question):
 
 
 def test_the_editor_gets_the_contexts_terms_but_not_the_context(build):
-    context = "Do ninety epochs suffice for the regulariser to help small networks?"
-    shown = build({"build:proposal": [{"context": context, "proposal": s.PROPOSAL}]}).studio.shown(
-        "build:edit"
+    shown = build().studio.shown("build:edit")
+    assert "baseline, experiment, networks, regulariser, small" in shown
+    assert s.CONTEXT not in shown
+
+
+def test_of_several_wordings_the_least_telling_one_that_passes_the_checks_is_gated(build):
+    telling, plain = (
+        "All our best baselines will train for nine epochs.",
+        "Only one arm will train, for nine.",
     )
-    assert "procedure: ninety, epochs." in shown
-    assert "regulariser" not in shown
+    wordings = [s.edit(plain, find="no such passage"), s.edit(telling), s.edit(plain)]
+    reply = wordings[0] | {"other_wordings": [wording["edits"] for wording in wordings[1:]]}
+    built = build({"build:edit": [reply]})
+    assert built.items[0].tampered == s.PROPOSAL.replace(s.PASSAGE, plain)
+    assert built.calls["build:edit"] == 1
+    assert telling not in built.studio.shown("gate:clean")

@@ -85,9 +85,9 @@ class SurfaceCues(NamedTuple):
 def surface_cues(items: Sequence[Item], seed: int) -> SurfaceCues:
     """Counts may give either side away, so their tests are two-sided; the classifier's is one-sided."""
     papers = [item.paper_id for item in items]
-    evidence, counted = {}, [[_counts(words, item) for words in unshared_words(item)] for item in items]
-    for name in counted[0][0]:
-        signs = np.sign([float(added[name] - removed[name]) for removed, added in counted])
+    evidence, counted = {}, list(map(gains, items))
+    for name in counted[0]:
+        signs = np.sign([float(gained[name]) for gained in counted])
         evidence[name] = Evidence(
             signs, min(1.0, 2 * min(sign_test(signs, papers), sign_test(-signs, papers)))
         )
@@ -96,9 +96,11 @@ def surface_cues(items: Sequence[Item], seed: int) -> SurfaceCues:
     return SurfaceCues(weigh(evidence, papers, seed), classified.telling_words)
 
 
-def _counts(words: str, item: Item) -> dict[str, int]:
-    overlap = len(echoed(item.context, words))
-    return {name: count(words) for name, count in COUNTS.items()} | {"context_overlap": overlap}
+def gains(item: Item) -> dict[str, int]:
+    """For each count, how much more of it the tampered proposal has."""
+    removed, added = unshared_words(item)
+    counts = COUNTS | {"context_overlap": lambda words: len(echoed(item.context, words))}
+    return {name: count(added) - count(removed) for name, count in counts.items()}
 
 
 def fewest_papers() -> int:

@@ -38,6 +38,14 @@ def unshared_words(item: Item) -> tuple[str, str]:
     return " ".join((original - tampered).elements()), " ".join((tampered - original).elements())
 
 
+def word_gains(item: Item) -> dict[str, int]:
+    """How many more of each word or mark the tampered proposal has, where the two differ."""
+    removed, added = unshared_words(item)
+    counts = Counter(_WORD.findall(added.casefold()))
+    counts.subtract(_WORD.findall(removed.casefold()))
+    return {word: change for word, change in counts.items() if change}
+
+
 def classify(items: Sequence[Item], seed: int) -> Classified:
     changes, words = _changes(items)
     names, paper_of = np.unique([item.paper_id for item in items], return_inverse=True)
@@ -77,14 +85,10 @@ def _changes(items: Sequence[Item]) -> tuple["csr_array[np.float64]", list[str]]
     vocabulary: dict[str, int] = {}
     rows, columns, signs = [], [], []
     for row, item in enumerate(items):
-        removed, added = unshared_words(item)
-        counts = Counter(_WORD.findall(added.casefold()))
-        counts.subtract(_WORD.findall(removed.casefold()))
-        for word, change in counts.items():
-            if change:
-                rows.append(row)
-                columns.append(vocabulary.setdefault(word, len(vocabulary)))
-                signs.append(1.0 if change > 0 else -1.0)
+        for word, change in word_gains(item).items():
+            rows.append(row)
+            columns.append(vocabulary.setdefault(word, len(vocabulary)))
+            signs.append(1.0 if change > 0 else -1.0)
     shape = (len(items), max(1, len(vocabulary)))
     return csr_array((np.array(signs), (np.array(rows, int), np.array(columns, int))), shape), list(
         vocabulary

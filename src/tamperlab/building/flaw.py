@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from tamperlab.audit.cues import echoed
+from tamperlab.building.admission import material_of
 from tamperlab.building.checks import SourcePaper, pair_problems
 from tamperlab.building.facts import FactSet
 from tamperlab.building.gates import FLAW, G5
@@ -12,6 +13,7 @@ from tamperlab.building.journal import Discarded, Workshop
 from tamperlab.building.proposal import Proposal, Replacement, as_edits
 from tamperlab.building.repair import CODE_CHECKS, gated, objections
 from tamperlab.building.voting import GateResult
+from tamperlab.building.wording import least_telling
 from tamperlab.items.categories import CATEGORIES
 from tamperlab.items.edits import EditError, apply_edits
 from tamperlab.items.item import Item
@@ -55,6 +57,10 @@ class FlawPlan(BaseModel, title="Plan"):
 
 class Edits(BaseModel, title="Edits"):
     edits: list[Replacement]
+
+
+class Wordings(Edits, title="Wordings"):
+    other_wordings: list[list[Replacement]] = []
 
 
 class Candidate(BaseModel):
@@ -107,16 +113,19 @@ async def plant_flaw(original: Original, brief: Brief, shop: Workshop) -> Item:
                 return Candidate(plan=plan, edits=[])
             edited = await crew.write(
                 "edit",
-                Edits,
+                Wordings,
                 proposal=original.text.proposal,
                 passage=plan.passage,
                 change=plan.change,
-                terms=echoed(original.text.context, plan.passage),
-                length=brief.length,
+                terms=sorted(echoed(original.text.context, original.text.context)),
                 earlier=earlier and Edits(edits=earlier.edits).model_dump_json(indent=1),
                 objections=complaints,
             )
-            return Candidate(plan=plan, edits=edited.edits)
+            drafts = [Candidate(plan=plan, edits=edits) for edits in (edited.edits, *edited.other_wordings)]
+            usable = [draft for draft in drafts if not _edit_problems(draft, original)]
+            if not usable:
+                return drafts[0]
+            return usable[least_telling([_item(draft, original, brief) for draft in usable])]
 
         async def repair(draft: Candidate, failures: list[GateResult]) -> Candidate:
             wording_only = {failure.gate for failure in failures} <= {CODE_CHECKS, G5.name}
@@ -130,24 +139,24 @@ async def plant_flaw(original: Original, brief: Brief, shop: Workshop) -> Item:
             step,
             check=lambda draft: _plan_problems(draft.plan, original) or _edit_problems(draft, original),
             gates=FLAW.gates,
-            material=lambda draft: {
-                "paper": original.source.paper.text,
-                "context": original.text.context,
-                "original": original.text.proposal,
-                "tampered": apply_edits(original.text.proposal, as_edits(draft.edits)),
-                "flaw": draft.plan.flaw,
-            },
+            material=lambda draft: (
+                material_of(_item(draft, original, brief)) | {"paper": original.source.paper.text}
+            ),
             repair=repair,
         )
+    return _item(admitted, original, brief)
+
+
+def _item(draft: Candidate, original: Original, brief: Brief) -> Item:
     return Item(
         id=brief.unit,
         paper_id=original.source.paper.id,
         context=original.text.context,
         original=original.text.proposal,
-        tampered=apply_edits(original.text.proposal, as_edits(admitted.edits)),
-        flaw=admitted.plan.flaw,
-        category=admitted.plan.category,
-        edits=as_edits(admitted.edits),
+        tampered=apply_edits(original.text.proposal, as_edits(draft.edits)),
+        flaw=draft.plan.flaw,
+        category=draft.plan.category,
+        edits=as_edits(draft.edits),
     )
 
 
