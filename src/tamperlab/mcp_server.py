@@ -68,7 +68,8 @@ class Desk:
                 options=options,
             )
         )
-        document = result.model_dump(mode="json") | {"outcome": result.outcome("blocking")}
+        document = result.model_dump(mode="json")
+        document["outcome"] = result.outcome("blocking")
         for review in document["reviews"]:
             review["not_read_count"] = len(review["not_read"])
             del review["not_read"][_UNREAD_LISTED:]

@@ -294,3 +294,28 @@ def test_the_page_opens_with_every_review_and_marks_each_finding_in_its_place():
     assert re.search(r'data-line="2">.{0,80}<mark>\s*scores = \[run.test', page)
     assert re.search(r'data-line="2">.{0,80}<mark>b = a &lt; 2', page) and "run.ipynb, cell 1</h3>" in page
     assert "The baseline gets the same learning-rate search" in page
+
+
+@pytest.mark.parametrize("design", ["p", "p/main.tex"])
+@pytest.mark.parametrize("line", [r"\input{.env}", r"\lstinputlisting[a=b]{.env}", r"\input .env "])
+def test_latex_cannot_include_a_file_of_secrets(design, line):
+    write({"p/.env": "HOST=ours", "p/main.tex": f"We train.\\label{{key}} % {line}\n"})
+    assert (
+        "ours"
+        not in reviewed(design)[2].replace("yours", "").partition("<design")[2].partition("</design")[0]
+    )
+    write({"p/main.tex": f"We train. {line}"})
+    with pytest.raises(InputError, match="never sent"):
+        reviewed(design)
+
+
+def test_accepting_a_line_in_one_file_does_not_accept_its_copy_in_another():
+    options = {"findings": [IN_CODE, IN_CODE | {"file": "a_copy.py"}], "material": "code"}
+    first = reviewed(**options)[1].findings[0]
+    review = reviewed(**options, accepted="code/ok.json", accept=[first.id], reason="A pilot.")[1]
+    assert [finding.accepted for finding in review.findings] == ["A pilot.", None]
+
+
+def test_a_diff_says_that_it_could_not_compare_a_plan_outside_git(branch):
+    assert "not compared with main" in reviewed(Text(PLAN), material="code", diff="main")[1].warnings[0]
+    assert reviewed(material="code", diff="main")[1].warnings == []

@@ -45,8 +45,8 @@ def project_map(project: Project, limit: int = MAX_MAP_CHARACTERS) -> str:
             lines = (f"{heads[name]} {', '.join(outlines[name][:length])}".rstrip() for name in heads)
             if len(text := "\n".join(lines)) <= limit:
                 return text
-    if text := _coarse_map(project, limit):
-        return text
+    if coarse := _coarse_map(project, limit):
+        return coarse
     folders = Counter(file.name.partition("/")[0] for file in project.files if "/" in file.name)
     largest = "".join(f" {name}/ holds {count:,}." for name, count in folders.most_common(3))
     raise InputError(

@@ -32,6 +32,8 @@ class Entry(BaseModel):
     severity: Severity
     title: str = ""
     quote: str | None = None
+    quoted_from: str | None = None
+    """The quote's file, where that is not the design itself."""
     missing: str | None = None
     reason: str = ""
 
@@ -60,6 +62,7 @@ def accept(stored: Accepted, path: Path, reviews: Sequence[Review], ids: Sequenc
             entry = Entry(
                 file=_relative(review.file, path),
                 quote=" ".join(finding.passage.quote.split()) if finding.passage else None,
+                quoted_from=_quoted_from(finding, review, path),
                 reason=reason,
                 **finding.model_dump(include={"category", "severity", "title", "missing"}),
             )
@@ -78,8 +81,14 @@ def mark_accepted(stored: Accepted, path: Path, review: Review, material: Sequen
                 "%s: the passage accepted for %r has changed, so the entry has lapsed.", file, entry.title
             )
         for finding in review.findings:
-            if _covers(entry, finding, material):
+            is_there = entry.quoted_from in (None, _quoted_from(finding, review, path))
+            if is_there and _covers(entry, finding, material):
                 finding.accepted = entry.reason
+
+
+def _quoted_from(finding: Finding, review: Review, accepted: Path) -> str | None:
+    passage = finding.passage
+    return _relative(passage.file, accepted) if passage and passage.file != review.file else None
 
 
 def _covers(entry: Entry, finding: Finding, material: Sequence[Design]) -> bool:

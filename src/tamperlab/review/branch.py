@@ -18,6 +18,10 @@ class Branch:
     """The changes. It is empty if there are none."""
     changes: dict[Path, Change] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    compared: set[str] = field(default_factory=set)
+
+    def covers(self, file: Path) -> bool:
+        return file.resolve().as_posix() in self.compared
 
     def wrote(self, passage: Passage | None) -> bool:
         """Whether the passage is on changed lines, in words that the file did not hold before."""
@@ -45,6 +49,7 @@ def read_branch(ref: str, written: Sequence[Path], project: Project | None) -> B
     if not any(part.files for part in parts):
         raise InputError("--diff needs a design or --with files that git can track.")
     for part in parts:
+        branch.compared.update(file.location for file in part.files)
         found = changes_since(part, ref)
         branch.warnings += [f"{name} was not compared with {ref}: {why}" for name, why in found.skipped]
         now, _ = part.read(change.name for change in found.files)

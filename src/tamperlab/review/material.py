@@ -85,6 +85,11 @@ def gather(
             }
         if diff is not None:
             material.branch = read_branch(diff, written, project)
+            # Nothing shows that a plan which git cannot see is unchanged.
+            if not (plan.on_disk and material.branch.covers(Path(plan.file))):
+                material.branch.warnings.append(
+                    f"{plan.file} was not compared with {diff}, since git does not track it there."
+                )
         gathered.append(material)
     return gathered
 

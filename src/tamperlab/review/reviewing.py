@@ -129,7 +129,7 @@ def _finding(
     )
     texts = [*written, *files.values()]
     quotes = [quote for quote in (suspicion.quote, ruling.quote if ruling else "") if quote.strip()]
-    located = {quote: _first(quote, [*named, *texts]) for quote in quotes}
+    located = {quote: _first(quote, named) or _first(quote, texts) for quote in quotes}
     passage = next(filter(None, located.values()), None)
     planned = _first(placed.plan_quote, written) if placed.plan_quote.strip() else None
     invented = [quote for quote, place in located.items() if not place]
@@ -140,7 +140,7 @@ def _finding(
     category = suspicion.category if suspicion.category in CATEGORIES else "other"
     anchor = passage.quote.split() if passage else suspicion.missing or suspicion.title
     finding = Finding(
-        id=digest(material.name, category, anchor)[:8],
+        id=digest(passage.file if passage and passage.is_code else material.name, category, anchor)[:8],
         title=checked(suspicion.title),
         category=category,
         severity=severity,
@@ -164,4 +164,6 @@ def _finding(
 
 
 def _first(quote: str, texts: list[Design]) -> Passage | None:
-    return next(filter(None, (text.find(quote) for text in texts)), None)
+    """A text that holds the quote exactly goes before one that only has its words."""
+    ordered = sorted(texts, key=lambda text: quote.strip() not in text.text)
+    return next(filter(None, (text.find(quote) for text in ordered)), None)
