@@ -18,13 +18,20 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("prompts")
 parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
 parser.add_argument("--steps", type=int, default=3)
-parser.add_argument("--tokens", type=int, default=16, help="the longest completion")
+parser.add_argument("--tokens", type=int, default=6, help="the longest completion")
 parser.add_argument("--out", default="runs/grpo")
 given = parser.parse_args()
 
+# A tiny model never writes a verdict unless it is shown one, and equal rewards give no gradient.
+SHOWN = [
+    {"role": "user", "content": "Which is even? A: 2. B: 3."},
+    {"role": "assistant", "content": "ANSWER: A"},
+    {"role": "user", "content": "Which design is sounder? A: no control. B: a control."},
+    {"role": "assistant", "content": "ANSWER: B"},
+]
 # TRL applies a model's chat template only to a prompt that is a list of messages.
 prompts = load_dataset("json", data_files=given.prompts, split="train").map(
-    lambda row: {"prompt": [{"role": "user", "content": row["prompt"]}]}
+    lambda row: {"prompt": [*SHOWN, {"role": "user", "content": row["prompt"]}]}
 )
 settings = GRPOConfig(
     output_dir=given.out,

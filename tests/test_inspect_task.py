@@ -11,6 +11,8 @@ from tamperlab.commands.score import score
 from tamperlab.errors import InputError
 from tamperlab.judging.inspect_logs import output_fields
 from tamperlab.models.options import CallOptions
+from tests.support.judges import Recording, make_items, right_reply, saved, twin_of
+from tests.support.scripted import scripted
 from tests.support.server import serving
 from tests.support.varied import varied_judge, write_items
 
@@ -69,3 +71,36 @@ def test_a_damaged_log_is_named():
     Path("broken.eval").write_bytes(b"PK nothing")
     with pytest.raises(InputError, match=r"broken\.eval"):
         score("broken.eval")
+
+
+@pytest.mark.parametrize(
+    ("protocol", "hint"),
+    [("changes", "flawed"), ("contrast", "none"), ("pairwise", "category"), ("pointwise", None)],
+)
+def test_each_protocol_and_hint_asks_and_scores_as_eval_does(protocol, hint, monkeypatch, tmp_path):
+    from tamperlab import inspect_task
+
+    def reply(prompt):
+        return "SCORE: 50\nANSWER: A" if "Design 0" in prompt else right_reply(prompt)
+
+    def generate(messages, *_):
+        theirs.append(messages[0].text)
+        output = inspect_ai.model.ModelOutput.from_content("mock", reply(theirs[-1]))
+        output.usage = inspect_ai.model.ModelUsage()
+        return output
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    items, theirs = make_items(3, category="data_leakage"), []
+    items.append(twin_of(items[1]))
+    with scripted(script := Recording(lambda request: reply(request.messages[0].text))) as model:
+        (ours,) = evaluate(items, models=model, protocols=protocol, hints=hint or "none").judges
+    task = getattr(inspect_task, protocol)(saved(items), **{"hint": hint} if hint else {})
+    mock = inspect_ai.model.get_model("mockllm/model", custom_outputs=generate, memoize=False)
+    (log,) = inspect_ai.eval(task, model=mock, log_dir="logs", display="none")
+    assert sorted(theirs) == sorted(request.messages[0].text for request in script.requests)
+    (row,) = score("logs").judges
+    assert (row.condition, row.headline, row.twins) == (ours.condition, ours.headline, ours.twins)
+    metrics = log.results.scores[0].metrics
+    assert (
+        metrics["both_orders" if hint else "pointwise"].value == ours.headline.value == pytest.approx(2 / 3)
+    )

@@ -12,11 +12,13 @@ from .commands.ledger import forget_replies as forget_replies
 from .commands.ledger import give_up_batch as give_up_batch
 from .commands.ledger import merge_ledger as merge_ledger
 from .commands.ledger import summarize_ledger as summarize_ledger
+from .commands.power import sample_size as sample_size
 from .commands.rank import rank_designs as rank_designs
 from .commands.rank import rank_designs_async as rank_designs_async
 from .commands.read import read_paper as read_paper
 from .commands.release import release_items as release_items
 from .commands.report import write_report as write_report
+from .commands.results import results as results
 from .commands.review import review_designs as review_designs
 from .commands.review import review_designs_async as review_designs_async
 from .commands.score import score as score

@@ -7,7 +7,7 @@ import typer
 from tamperlab.cli.exits import Commands
 
 _GROUPS = {
-    "Evaluate models": ("evaluate", "score", "items", "explain", "report"),
+    "Evaluate models": ("evaluate", "score", "power", "items", "explain", "report"),
     "Build a benchmark": ("fetch", "read", "build", "gates", "filter", "audit", "validate", "release"),
     "Review your own designs": ("review", "compare", "rank", "mcp"),
     "Keep track of spending": ("ledger",),

@@ -64,6 +64,9 @@ def evaluate_command(
     ] = False,
     grader: Annotated[str | None, _condition("--grader", "MODEL", "Grades the reviews of `locate`.")] = None,
     skip_easy: SkipEasy = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Print every judge and table, however many the folder holds.")
+    ] = False,
     seed: Seed = 0,
     resamples: Resamples = 10_000,
     as_json: AsJson = False,
@@ -98,7 +101,7 @@ def evaluate_command(
     if as_json:
         print_json(result)
     elif any(row.items or row.twin_pairs for row in result.judges):
-        print_leaderboard(result)
+        print_leaderboard(result, () if full else models or ())
     if result.already_judged:
         say(f"{result.already_judged:,} judgments were already in {out}.", style="dim", stderr=True)
     if result.spending.state == "done" and not options.dry_run:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors
+from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
 
 JudgedItems = Annotated[
     str | None, typer.Option("--items", metavar="ITEMS", help="The items that the files refer to.")
@@ -32,6 +32,19 @@ def score_command(
         bool, typer.Option("--same-items", help="Use only the items that every judge finished.")
     ] = False,
     labels: Labels = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="JUDGE", help="Compare every other judge with this one.")
+    ] = None,
+    fail_on_drop: Annotated[
+        float | None,
+        typer.Option(metavar="POINTS", help="Exit with 3 if a judge is this much lower, beyond chance."),
+    ] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write a row for each item and judge, as .csv, .parquet or the like."
+        ),
+    ] = None,
     seed: Seed = 0,
     resamples: Resamples = 10_000,
     as_json: AsJson = False,
@@ -48,7 +61,17 @@ def score_command(
             skip_easy=skip_easy,
             same_items=same_items,
             labels=labels,
+            against=against,
+            fail_on_drop=fail_on_drop,
+            table=table,
             seed=seed,
             resamples=resamples,
         )
         (print_json if as_json else print_leaderboard)(board)
+    if table:
+        say(f"Wrote {table}", style="dim", stderr=True)
+    if dropped := [one for one in board.against if one.dropped]:
+        for one in dropped:
+            points = -100 * one.difference.value
+            say(f"{one.name} is {points:.1f} points below {one.reference}.", style="red", stderr=True)
+        raise typer.Exit(3)

@@ -50,6 +50,13 @@ class Evaluation(Leaderboard):
     """Judgments that this command asked for and the folder already held."""
     spending: Spending
 
+    def _remark(self) -> str:
+        state = self.spending.state
+        if planned := self.spending.estimate:
+            cost = "" if planned.unpriced else f", about ${planned.cost:,.2f}"
+            return f"Dry run: {planned.calls:,} calls{cost}."
+        return "" if state == "done" else f"The run is {state.replace('_', ' ')}; see `spending`."
+
 
 def evaluate(
     items: ItemSource | None = None,

@@ -1,7 +1,7 @@
 """Inspect AI's outputs and logs, as our judgments."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +9,9 @@ from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.judging.runs import Manifest, Run
 from tamperlab.models.request import Reply, Usage
-from tamperlab.protocols.protocol import Trial
-from tamperlab.protocols.records import Condition, Judgment
-from tamperlab.protocols.verdicts import read_pick
+from tamperlab.protocols.protocol import PROTOCOLS, Trial
+from tamperlab.protocols.records import PLAIN, Condition, Judgment
+from tamperlab.protocols.verdicts import read_pick, read_rating
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalSample
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-TASK = "tamperlab/pairwise"
+TASKS = "tamperlab/"
 
 
 def is_inspect_log(path: Path) -> bool:
@@ -27,14 +27,22 @@ def is_inspect_log(path: Path) -> bool:
     return bool(_logs(path))
 
 
-def output_fields(output: "ModelOutput") -> dict[str, Any]:
+def trial_of(shown: Mapping[str, Any], judge: str, repeat: int, effort: str | None = None) -> Trial:
+    """From a sample's metadata. The first release's has no protocol or hint."""
+    condition = Condition(shown.get("protocol", PLAIN.protocol), shown.get("hint", PLAIN.hint), effort)
+    presentation = shown[PROTOCOLS[condition.protocol].record.shown_as]
+    return Trial(Item.model_validate(shown["item"]), presentation, judge, condition, repeat)
+
+
+def output_fields(output: "ModelOutput", protocol: str = PLAIN.protocol) -> dict[str, Any]:
     """The fields of a judgment that a model's output decides, by the same parser as `eval`."""
     if not output.choices or (output.error and output.stop_reason not in ("content_filter", "model_length")):
         return {"status": "error", "detail": output.error}
     if output.stop_reason == "model_length":
         return {"status": "too_long", "detail": output.error or output.completion}
     status = {"content_filter": "declined", "max_tokens": "truncated"}.get(output.stop_reason, "complete")
-    fields = read_pick(Reply.model_validate({"status": status, "text": output.completion}))
+    read = read_rating if PROTOCOLS[protocol].record.verdict_in == "score" else read_pick
+    fields = read(Reply.model_validate({"status": status, "text": output.completion}))
     if used := output.usage:
         cached = used.input_tokens_cache_read or 0
         fields["usage"] = Usage(
@@ -61,19 +69,20 @@ def load_inspect_logs(path: Path) -> Run:
             run = read_eval_log(file, resolve_attachments=True, exclude_fields={"events"})
         except Exception as error:
             raise InputError(f"{file}: Inspect cannot read this log: {error}") from None
-        if run.eval.task_registry_name != TASK:
-            raise InputError(f"{file} is a log of {run.eval.task}, not of {TASK}. Name the logs one by one.")
+        if not (run.eval.task_registry_name or "").startswith(TASKS):
+            raise InputError(f"{file} is a log of {run.eval.task}, not of ours. Name the logs one by one.")
         if run.status != "success":
             log.warning("%s did not finish (%s); only the samples in it are scored.", file, run.status)
         settings = run.eval.model_generate_config
-        condition = Condition(effort=settings.reasoning_effort or settings.effort)
+        effort = settings.reasoning_effort or settings.effort
         for sample in run.samples or ():
-            item = Item.model_validate(sample.metadata["item"])
+            trial = trial_of(sample.metadata, run.eval.model, sample.epoch - 1, effort)
+            item = trial.item
             if items.setdefault(item.id, item).content_hash != item.content_hash:
                 raise InputError(
                     f"{file}: item {item.id} has other text than in another log. Score them apart."
                 )
-            judgments.append(_judgment(sample, item, run.eval.model, condition))
+            judgments.append(_judgment(sample, trial))
 
     def stream() -> Iterator[Judgment]:
         return (judgment.model_copy() for judgment in judgments)
@@ -81,10 +90,9 @@ def load_inspect_logs(path: Path) -> Run:
     return Run(list(items.values()), Manifest(), stream)
 
 
-def _judgment(sample: "EvalSample", item: Item, model: str, condition: Condition) -> Judgment:
-    trial = Trial(item, sample.metadata["order"], model, condition, repeat=sample.epoch - 1)
+def _judgment(sample: "EvalSample", trial: Trial) -> Judgment:
     failed = sample.error and {"status": "error", "detail": sample.error.message}
-    return trial.judgment(failed or output_fields(sample.output))
+    return trial.judgment(failed or output_fields(sample.output, trial.condition.protocol))
 
 
 def _logs(path: Path) -> list[Path]:

@@ -38,9 +38,11 @@ class Pointwise(Protocol):
     columns = (Column("ties", "Ties (wrong)", unit="count"),)
     templates = ("pointwise",)
 
+    def prompt(self, trial: Trial) -> str:
+        return render(PACKAGE, "pointwise", context=trial.item.context, design=trial.shown[0])
+
     async def ask(self, client: Asker, trial: Trial) -> dict[str, Any]:
-        prompt = render(PACKAGE, "pointwise", context=trial.item.context, design=trial.shown[0])
-        return read_rating(await client.ask(trial.request(Message("user", prompt))))
+        return read_rating(await client.ask(trial.request(Message("user", self.prompt(trial)))))
 
     def is_right(self, pair: Pair) -> bool:
         original, tampered = pair[0].verdict, pair[1].verdict

@@ -137,6 +137,7 @@ class Answer(NamedTuple):
     cost: float | None = None
     prompt_cut: bool = False
     only_reasoning: bool = False
+    input_tokens: int | None = None
 
 
 Pair = tuple[Answer, Answer]

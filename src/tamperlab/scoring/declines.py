@@ -4,26 +4,19 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
-from tamperlab.errors import InputError
 from tamperlab.protocols.records import declined
-from tamperlab.scoring.outcomes import Outcomes
+from tamperlab.scoring.outcomes import Outcomes, counterpart, rows_named
 
 
 def with_substitute(rows: Sequence[Outcomes], substitute: str) -> list[Outcomes]:
     """A mixed row for each judge that declined. Both presentations of a declined item are replaced."""
-    offers = [row for row in rows if row.judge == substitute]
-    if not offers:
-        judges = ", ".join(sorted({row.judge for row in rows}))
-        raise InputError(f"--substitute {substitute} has no judgments here. The judges are {judges}.")
-    mixed = []
+    offers, mixed = rows_named(rows, substitute, "--substitute"), []
     for row in rows:
         gaps = [(i, n) for i, repeats in row.pairs.items() for n, pair in repeats.items() if declined(pair)]
-        if not gaps or row.judge == substitute:
+        if not gaps or row.judge == offers[0].judge:
             continue
-        alike = [o for o in offers if o.condition._replace(effort=row.condition.effort) == row.condition]
-        fitting = [offer for offer in alike if offer.condition == row.condition] or alike
-        if len(fitting) == 1:
-            mixed.append(_mix(row, fitting[0], gaps))
+        if stand_in := counterpart(row, offers):
+            mixed.append(_mix(row, stand_in, gaps))
         else:
             logging.getLogger(__name__).warning("No one row of %s can stand in for %s.", substitute, row.name)
     return mixed

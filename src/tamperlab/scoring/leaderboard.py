@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from tamperlab.errors import InputError
+from tamperlab.errors import InputError, check_number
 from tamperlab.items.curation import easy_ids
 from tamperlab.items.item import Item
 from tamperlab.items.provenance import panel_of
@@ -16,6 +16,7 @@ from tamperlab.scoring.labelled import LabelledSample, accuracy_on_valid
 from tamperlab.scoring.measures import measure
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.scoring.ranking import rank_rows
+from tamperlab.scoring.regressions import against_reference
 from tamperlab.scoring.results import Flag, Leaderboard, Row
 from tamperlab.scoring.unusable import warn_of_unusable
 from tamperlab.stats.intervals import RESAMPLES, shares
@@ -33,6 +34,8 @@ def leaderboard(
     skip_easy: bool = False,
     same_items: bool = False,
     labels: LabelledSample | None = None,
+    against: str | None = None,
+    fail_on_drop: float | None = None,
     seed: int = 0,
     resamples: int = RESAMPLES,
 ) -> Leaderboard:
@@ -41,6 +44,9 @@ def leaderboard(
     `judgments` reads them again, which only a protocol with details needs.
     """
     check_resamples(resamples)
+    check_number("--fail-on-drop", fail_on_drop, 0, 100, "points")
+    if fail_on_drop is not None and against is None:
+        raise InputError("--fail-on-drop needs --against JUDGE, the judge to compare the others with.")
     warn_of_unusable(outcomes)
     by_id = {item.id: item for item in items}
     papers = {item.id: item.paper_id for item in items}
@@ -84,6 +90,10 @@ def leaderboard(
         )
     unmixed = [judged for judged in everyone if not judged.mixed_from]
     board.effects = effects(unmixed, accuracy, papers, seed=seed, resamples=resamples)
+    if against is not None:
+        board.against = against_reference(
+            unmixed, against, accuracy, papers, fail_on_drop=fail_on_drop, seed=seed, resamples=resamples
+        )
     if judgments and any(row.headline and PROTOCOLS[row.protocol].has_details for row in board.judges):
         by_row = _without_text(judgments())
         for row in board.judges:

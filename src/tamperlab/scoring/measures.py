@@ -6,7 +6,7 @@ from statistics import fmean
 
 from tamperlab.items.item import Item
 from tamperlab.protocols.protocol import PROTOCOLS
-from tamperlab.protocols.records import Pair, declined
+from tamperlab.protocols.records import Answer, Pair, declined
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.scoring.results import Row
 from tamperlab.stats.intervals import Clustered, by_paper
@@ -49,7 +49,9 @@ def measure(
     samples["twins"] = by_paper(
         list(both_contexts.values()), [items[twin].paper_id for twin in both_contexts]
     )
-    _add_usage(row, outcomes)
+    row.cost = cost_of(outcomes)
+    if tokens := [answer.output_tokens for answer in _billed(outcomes) if answer.output_tokens is not None]:
+        row.mean_output_tokens = fmean(tokens)
     return row, samples
 
 
@@ -62,16 +64,13 @@ def _both_contexts(outcomes: Outcomes, twins: Mapping[str, str]) -> dict[str, fl
     return found
 
 
-def _add_usage(row: Row, outcomes: Outcomes) -> None:
-    answers = [
-        answer
-        for repeats in outcomes.pairs.values()
-        for pair in repeats.values()
-        for answer in pair
-        if answer.status != "too_long"
-    ]
+def cost_of(outcomes: Outcomes) -> float | None:
+    """US dollars for all of a row's judgments, where every price is known."""
+    answers = _billed(outcomes)
     costs = [answer.cost for answer in answers if answer.cost is not None]
-    if costs and len(costs) == len(answers):
-        row.cost = fsum(costs)
-    if tokens := [answer.output_tokens for answer in answers if answer.output_tokens is not None]:
-        row.mean_output_tokens = fmean(tokens)
+    return fsum(costs) if costs and len(costs) == len(answers) else None
+
+
+def _billed(outcomes: Outcomes) -> list[Answer]:
+    pairs = (pair for repeats in outcomes.pairs.values() for pair in repeats.values())
+    return [answer for pair in pairs for answer in pair if answer.status != "too_long"]

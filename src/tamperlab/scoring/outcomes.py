@@ -1,7 +1,7 @@
 """Judgments boiled down to what statistics need, so that no reply's text is held in memory."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from sys import intern
 from typing import NamedTuple
@@ -82,6 +82,21 @@ def collect(judgments: Iterable[Judgment]) -> list[Outcomes]:
     return sorted(rows, key=lambda outcomes: outcomes.name)
 
 
+def rows_named(rows: Sequence[Outcomes], name: str, flag: str) -> list[Outcomes]:
+    """All of a judge's rows, or the one row of that name."""
+    if found := [row for row in rows if name in (row.judge, row.name)]:
+        return found
+    judges = ", ".join(sorted({row.judge for row in rows}))
+    raise InputError(f"{flag} {name} has no judgments here. The judges are {judges}.")
+
+
+def counterpart(row: Outcomes, offers: Sequence[Outcomes]) -> Outcomes | None:
+    """The offer in the row's condition, or else the only one that differs in effort alone."""
+    alike = [o for o in offers if o.condition._replace(effort=row.condition.effort) == row.condition]
+    fitting = [offer for offer in alike if offer.condition == row.condition] or alike
+    return fitting[0] if len(fitting) == 1 else None
+
+
 def _answer(judgment: Judgment) -> Answer:
     confidence, usage = vars(judgment).get("confidence"), judgment.usage or _NO_USAGE
     # Older runs and other tools' files may hold a share, such as 0.9 for 90.
@@ -90,9 +105,8 @@ def _answer(judgment: Judgment) -> Answer:
     cut = bool(judgment.prompt_cut) and judgment.status != "error"
     silent = judgment.status == "unreadable" and not (judgment.response or "").strip()
     used = (usage.output_tokens, usage.reasoning_tokens, usage.cost)
-    return Answer(
-        judgment.status, judgment.gist(), confidence, *used, cut, silent and bool(judgment.reasoning)
-    )
+    faults = (cut, silent and bool(judgment.reasoning))
+    return Answer(judgment.status, judgment.gist(), confidence, *used, *faults, usage.input_tokens)
 
 
 def _keep_example(examples: dict[str, Example], judgment: Judgment) -> None:

@@ -90,12 +90,44 @@ class Effect(BaseModel):
     difference: Estimate
 
 
+class Against(BaseModel):
+    """The row named `name` less the row named `reference`, on the items that both finished."""
+
+    judge: str
+    name: str
+    reference: str
+    items: int
+    difference: Estimate
+    newly_missed: list[str]
+    newly_solved: list[str]
+    detectable: float | None
+    """The smallest difference that these items show four times in five. None if they can show none."""
+    dropped: bool
+    """With `fail_on_drop`: it is lower by at least that much, and the interval excludes zero."""
+
+
 class Leaderboard(BaseModel):
     judges: list[Row]
     differences: list[Difference] = []
     effects: list[Effect] = []
+    against: list[Against] = []
     easy_left_out: int = 0
     unjudged: int = 0
     """Items of the set, twins aside, that no judge has a judgment of."""
     seed: int = 0
     resamples: int
+
+    def __repr__(self) -> str:
+        from tamperlab.scoring.notebook import as_text
+
+        return as_text(self, self._remark())
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        from tamperlab.scoring.notebook import as_html
+
+        return as_html(self, self._remark())
+
+    def _remark(self) -> str:
+        return ""

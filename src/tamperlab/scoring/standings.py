@@ -8,7 +8,7 @@ from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.protocols.records import Condition
 from tamperlab.scoring.results import Flag, Leaderboard, Row
 from tamperlab.stats.intervals import Counted
-from tamperlab.views.tables import Cell, Dots, Name, Number, Table, figure, table
+from tamperlab.views.tables import Cell, Dots, Name, Number, Table, figure, table, written
 from tamperlab.views.words import capitalised, counted
 
 FLAGS: dict[Flag, tuple[str, str]] = {
@@ -85,6 +85,19 @@ def group_table(condition: Condition, rows: Sequence[Row], name: str) -> Table |
 
 def _rank(row: Row) -> Number | None:
     return Number(row.rank.value, "count", row.rank.low, row.rank.high) if row.rank else None
+
+
+def cheapest_note(board: Leaderboard, rows: Sequence[Row]) -> str:
+    """Of rows ranked together, the cheapest by the reply whose gap to the first may be chance."""
+    priced = [row for row in rows if row.rank and row.cost is not None]
+    behind = {gap.second: gap.difference for gap in board.differences if gap.first == rows[0].name}
+    close = [row for row in priced if row.name not in behind or behind[row.name].low <= 0]
+    if len(priced) < 2 or not close:
+        return ""
+    row = min(close, key=lambda r: (r.cost or 0) / (sum(r.statuses.values()) - r.statuses.get("error", 0)))
+    risk = f" It may be up to {100 * behind[row.name].high:.1f} points worse." if row.name in behind else ""
+    cost = written(row.cost or 0, "dollars")
+    return f"The cheapest judge that is not clearly below the best is {row.name} ({cost}).{risk}"
 
 
 def gaps_table(board: Leaderboard, rows: Sequence[Row]) -> Table | None:
@@ -204,6 +217,25 @@ def effects_table(board: Leaderboard, varied: str) -> Table | None:
         "Paired within each judge, on the items judged both ways. Recovered items were wrong and became "
         "right; introduced errors went the other way.",
         Dots(["Change, points"], [(0, "No change")]),
+    )
+
+
+def against_table(board: Leaderboard) -> Table | None:
+    references = dict.fromkeys(one.reference for one in board.against)
+    return table(
+        "against",
+        f"Against {', '.join(references)}",
+        [
+            {
+                "Judge": one.name,
+                "Change, points": figure(one.difference, "points"),
+                "Newly missed": len(one.newly_missed),
+                "Newly solved": len(one.newly_solved),
+                "Items": one.items,
+            }
+            for one in board.against
+        ],
+        "Each judge less the reference, on the items that both finished. --json lists the items' ids.",
     )
 
 

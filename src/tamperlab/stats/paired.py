@@ -62,7 +62,10 @@ def _from_both_shares(pair: Paired, alpha: float) -> Estimate:
     gain, loss = (clustered_korn_graybill(part, alpha) for part in pair)
     scale = float(np.linalg.norm(pair.gains.residuals) * np.linalg.norm(pair.losses.residuals))
     correlation = float(pair.gains.residuals @ pair.losses.residuals) / scale if scale > 1e-18 else 0.0
+    return gain_less_loss(gain, loss, correlation)
 
+
+def gain_less_loss(gain: Estimate, loss: Estimate, correlation: float) -> Estimate:
     def margin(one: float, other: float) -> float:
         return float(np.sqrt(max(0.0, one**2 + other**2 - 2 * correlation * one * other)))
 
