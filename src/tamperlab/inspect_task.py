@@ -17,7 +17,6 @@ from tamperlab.protocols.contrast import Contrast
 from tamperlab.protocols.pairwise import Pairwise
 from tamperlab.protocols.pointwise import Pointwise
 from tamperlab.protocols.protocol import PROTOCOLS
-from tamperlab.protocols.records import ORDERS
 from tamperlab.scoring.leaderboard import leaderboard
 from tamperlab.scoring.outcomes import collect
 
@@ -59,7 +58,7 @@ def _task(protocol: Pairwise | Pointwise, items: ItemSource, hint: str, scored_b
         Sample(
             id=f"{trial.item.id} {trial.presentation}",
             input=protocol.prompt(trial),
-            target=dict(zip(ORDERS, "AB", strict=True)).get(trial.presentation, ""),
+            target={"original_first": "A", "tampered_first": "B"}.get(trial.presentation, ""),
             metadata={"item": item_record(trial.item), protocol.record.shown_as: trial.presentation}
             | {"protocol": protocol.name, "hint": trial.condition.hint},
         )

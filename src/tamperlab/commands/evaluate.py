@@ -10,7 +10,7 @@ from typing import TypeVar
 from tamperlab.commands.score import score
 from tamperlab.errors import InputError
 from tamperlab.items.curation import easy_ids, without_easy
-from tamperlab.items.in_memory import ItemSource
+from tamperlab.items.in_memory import ItemSource, is_named
 from tamperlab.items.item import Item
 from tamperlab.items.loading import demo_items, load_items
 from tamperlab.judging.baselines import real_models
@@ -137,7 +137,7 @@ def _select(items: ItemSource | None, hard_from: Sequence[str | Path], missed_by
 
 
 def _load(items: ItemSource | None) -> list[Item]:
-    if is_run(items):
+    if is_named(items) and is_run(items):
         return load_run(items).items
     return load_items("starter" if items is None else items)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from tamperlab.errors import InputError
-from tamperlab.items.in_memory import ItemSource, source_name
+from tamperlab.items.in_memory import ItemSource, is_named, source_name
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_items
 from tamperlab.judging.runs import is_run, load_run
@@ -71,7 +71,7 @@ def sample_for_validation(
         raise InputError("--size and --boost must be above 0, and --overlap is a share from 0 to 1.")
     people = list(validators) if validators or model_validators else ["validator-1", "validator-2"]
     _check_names([*people, *model_validators])
-    if is_run(items):
+    if is_named(items) and is_run(items):
         everything, runs = load_run(items).items, [items, *runs]
     else:
         everything = load_items(items)

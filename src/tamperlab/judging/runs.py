@@ -4,13 +4,12 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from tamperlab.errors import InputError
 from tamperlab.items.gated import with_edits_marked
-from tamperlab.items.in_memory import is_named
 from tamperlab.items.item import Item
 from tamperlab.judging.efforts import Reported, by_effort_in_force
 from tamperlab.protocols.own_prompt import OWN_PROMPT
@@ -46,8 +45,8 @@ class Run:
     """Reads them afresh at each call. Replies can fill hundreds of megabytes, so keep only what you need."""
 
 
-def is_run(path: object) -> TypeGuard[str | Path]:
-    return is_named(path) and (Path(path).expanduser() / MANIFEST).is_file()
+def is_run(path: str | Path) -> bool:
+    return (Path(path).expanduser() / MANIFEST).is_file()
 
 
 def load_run(path: str | Path) -> Run:

@@ -39,3 +39,5 @@ def warn_of_unusable(rows: Iterable[Outcomes]) -> None:
                 *(row.name, unusable, replies, ", ".join(f"{n} {status}" for status, n in counts.items())),
                 *(example.item_id, shorten(example.text, 400) or f"{commonest}, with no text"),
             )
+            if commonest == "unreadable":
+                log.warning("If the server was at fault, a new --revision TAG and --out asks again.")
