@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 from pydantic_core import to_jsonable_python
 
@@ -29,7 +29,7 @@ def source_name(source: object) -> str:
 def several_sources(given: Any) -> list[ItemSource]:
     """A list of items is one set. A list of names, or of lists, is several."""
     if is_named(given) or not isinstance(given, Iterable) or isinstance(given, Item | Mapping):
-        return [given]
+        return [cast("ItemSource", given)]
     parts = list(given)
     return [parts] if any(isinstance(part, Item | Mapping) for part in parts) else parts
 
