@@ -1,12 +1,14 @@
 """Templates of prompts and pages, and fences that keep outside text from passing for instructions."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from tamperlab.seeding import digest
 
 
+# Both orders of a pair hold the same texts.
+@lru_cache(maxsize=16)
 def fence(text: str, name: str) -> str:
     """Wrap text in tags that carry its own hash, so the text cannot contain its closing tag."""
     tag = f"{name}-{digest(text)[:8]}"

@@ -3,6 +3,8 @@
 This module imports almost nothing, so that `main` is already running if Ctrl-C comes during start-up.
 """
 
+import atexit
+import gc
 import json
 import os
 import signal
@@ -19,6 +21,9 @@ def main() -> None:
     if usual is signal.default_int_handler:
         signal.signal(signal.SIGINT, _leave)
     signal.signal(signal.SIGTERM, _leave)
+    # The SDKs load very many lasting objects, which the collector would search often, and again on exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from typer.main import get_command
 
     from tamperlab.cli.application import app

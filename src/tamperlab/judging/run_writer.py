@@ -59,7 +59,7 @@ class RunWriter:
         for start, judgment in stored_judgments(folder / JUDGMENTS, set(self._items)):
             self._note(judgment, start)
         for item in items:
-            if self._items.get(item.id, item).content_hash != item.content_hash:
+            if item.id in self._items and self._items[item.id].content_hash != item.content_hash:
                 raise InputError(
                     f"{folder} already holds an item {item.id} with other text. "
                     "Give the changed item a new id, or choose another --out."

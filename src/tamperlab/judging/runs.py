@@ -134,7 +134,7 @@ def _read_items(path: Path, manifest: Manifest) -> list[Item]:
     items = []
     for row in read_rows(path) if path.exists() or manifest.item_hashes else []:
         items.append(item := as_record(row.values, Item, row.where, "Restore it."))
-        if manifest.item_hashes.get(item.id, item.content_hash) != item.content_hash:
+        if manifest.item_hashes.get(item.id) not in (None, item.content_hash):
             raise InputError(
                 f"{row.where}: the text of item {item.id} is not the text that was judged. "
                 "Restore it, or run `eval` into a new folder."

@@ -118,7 +118,7 @@ def _from_row(row: Row, known: set[str]) -> Judgment:
 
 def _merge_items(merged: dict[str, Item], items: Iterable[Item], source: object) -> None:
     for item in items:
-        if merged.get(item.id, item).content_hash != item.content_hash:
+        if item.id in merged and merged[item.id].content_hash != item.content_hash:
             raise InputError(
                 f"{source}: item {item.id} has other text than in another source. Score them apart."
             )

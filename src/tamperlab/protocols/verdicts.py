@@ -5,6 +5,7 @@ unusable one never yields to an earlier one.
 """
 
 import re
+import string
 import unicodedata
 from functools import cache, lru_cache
 from typing import Any, Literal
@@ -12,6 +13,7 @@ from typing import Any, Literal
 from tamperlab.models.reasoning import without_thinking
 from tamperlab.models.request import Reply
 
+_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _TAGGED = re.compile(r"<answer>(?=\s*[ab]\s*</answer>)", re.IGNORECASE)
 _WRAPPER = re.compile(
     r"<\|(?:begin_of_box|end_of_box|box_start|box_end)\|>|</?(?:answer|strong|em)>|</b>|<b>(?=\w)"
@@ -100,20 +102,22 @@ def _scale(name: str, number: re.Match[str]) -> int:
 def _after(name: str, text: str) -> str:
     """What follows the label that decides, in lower case."""
     text = _as_seen(text)
+    lower = text.translate(_LOWER)
 
     def rank(label: re.Match[str]) -> tuple[int, int]:
-        before = text[max(0, label.start() - 60) : label.start()].lower()
-        return 2 if _STARTS.search(before) else label[0].isupper(), label.start()
+        start, end = label.span()
+        return 2 if _STARTS.search(lower, max(0, start - 60), start) else text[start:end].isupper(), start
 
-    last = max(_label(name).finditer(text), key=rank, default=None)
-    return text[last.end() : last.end() + 400].lower() if last else ""
+    labels = list(_label(name).finditer(lower))
+    last = max(labels, key=rank) if len(labels) > 1 else next(iter(labels), None)
+    return lower[last.end() : last.end() + 400] if last else ""
 
 
 @cache
 def _label(name: str) -> re.Pattern[str]:
     """The name comes first, and what may not precede it second, which searches several times as fast."""
     excluded = "".join(rf"(?<!{before}{name})" for before in (r"[^\W_]", "this ", "confidence "))
-    return re.compile(rf"{name}{excluded}[*_`\"'}} \t]{{0,8}}:", re.IGNORECASE)
+    return re.compile(rf"{name}{excluded}[*_`\"'}} \t]{{0,8}}:")
 
 
 @lru_cache(maxsize=1)

@@ -132,7 +132,7 @@ def _write_pieces(path: str | Path, pieces: Iterable[str]) -> None:
 def _json(value: Any, indent: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=indent, default=_jsonable)
     # Other tools split lines on these.
-    return _LINE_BREAK.sub(lambda found: f"\\u{ord(found.group()):04x}", text)
+    return text if text.isascii() else _LINE_BREAK.sub(lambda found: f"\\u{ord(found.group()):04x}", text)
 
 
 def _jsonable(value: Any) -> Any:
