@@ -43,7 +43,7 @@ def test_documented_commands_use_flags_that_exist(page):
     unknown = []
     for line in re.findall(r"^(?:\$ )?tamperlab (.*)", text, re.MULTILINE):
         command, words = get_command(app), shlex.split(line, comments=True)
-        while hasattr(command, "commands"):
+        while words and hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         known = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)}
         unknown += [word for word in words if word.startswith("--") and word not in known]
