@@ -82,7 +82,13 @@ def test_every_study_is_shown_with_the_figures_that_score_gives(tmp_path, undraw
             (effect.difference.value, effect.recovered) for effect in board.effects if effect.varied == varied
         ]
     assert [(row["Flaw first"], row["Flaw in first three"]) for row in exported("locate")] == [("0.0", "1.0")]
-    assert {"venue.tex", "year.md", "methods.tex"} <= {path.name for path in Path("files").iterdir()}
+    for name in ("locate", "protocols", "protocol-effects"):
+        for extension in ("csv", "md", "tex"):
+            assert "model-labelled" in Path(f"files/{name}.{extension}").read_text(encoding="utf-8")
+    rankings = {"leaderboard-pointwise.tex", "leaderboard-hint-flawed.csv"}
+    assert {"venue.tex", "year.md", "methods.tex", *rankings} <= {
+        path.name for path in Path("files").iterdir()
+    }
 
 
 def test_cost_is_for_a_hundred_items_however_often_they_were_judged_and_unknown_is_not_zero(
@@ -207,3 +213,72 @@ def test_bad_input_names_its_cause_and_writes_nothing(run, flags, message):
 def test_a_run_with_no_finished_item_is_refused(tmp_path):
     with pytest.raises(InputError, match="no item is fully judged"):
         write_report(write_run(tmp_path / "run", [item("a")], pair("a", "j", "AB")[:1]))
+
+
+def judged(judge, right, items=ITEMS[:10], **fields):
+    """Right on the first `right` items."""
+    picks = ("AB" if number < right else "BA" for number in range(len(items)))
+    return [j for one, own in zip(items, picks, strict=True) for j in pair(one.id, judge, own, **fields)]
+
+
+def failed(judge, **fields):
+    return PairJudgment(item_id=ITEMS[-1].id, judge=judge, order="original_first", status="error", **fields)
+
+
+@pytest.mark.parametrize(
+    ("others", "said"),
+    [
+        ([], "It scores highest"),
+        (judged("baseline:longer", 7), "It stands below baseline:longer, with 70.0% of 10 items."),
+        (
+            [*judged("cut", 1, ITEMS[:1]), failed("cut")],
+            "below cut (incomplete, other items), with 100.0% of 1 item.",
+        ),
+    ],
+)
+def test_the_headline_says_highest_only_of_the_highest_row(tmp_path, others, said):
+    write_report(write_run(tmp_path / "run", ITEMS, [*judged("weak", 2), *judged("weaker", 1), *others]))
+    assert said in html()
+    assert ("scores highest" in html()) == (not others)
+
+
+def test_every_exhibit_of_an_incomplete_row_says_so(tmp_path, undrawn):
+    items = [*ITEMS, item("twin", twin_of=ITEMS[0].id)]
+    judgments = [*judged("cut", 5), failed("cut"), *pair("twin", "cut", "AB"), *judged("whole", 3)]
+    write_report(
+        write_run(tmp_path / "run", items, [*judgments, *judged("cut", 6, hint="flawed")]), export="files"
+    )
+    for name in ("ranks", "twins", "hint-effects", "hints", "order", "category"):
+        assert "incomplete" in exported(name)[0]["Flags"], name
+
+
+def test_the_row_for_all_judges_counts_an_item_once_and_leaves_baselines_out(tmp_path, undrawn):
+    items = [item(name, category="x" if name in "abc" else "y") for name in "abcd"]
+    judgments = [*judged("one", 3, items), *judged("two", 1, items), *judged("baseline:oracle", 4, items)]
+    write_report(write_run(tmp_path / "run", items, judgments), export="files")
+    row = exported("category")[-1]
+    assert (row["Judge"], float(row["X"]), row["X n"], row["Y"]) == (
+        "All judges",
+        pytest.approx(2 / 3),
+        "3",
+        "0.0",
+    )
+
+
+@pytest.mark.parametrize(("count", "papers"), [(44, 40), (140, 70)])
+def test_calibration_gives_per_order_accuracy_the_interval_that_score_does(tmp_path, undrawn, count, papers):
+    items = simulated_items(count, papers, words=8)
+    judgments = [*simulated_judge(items, "all", 0.3), *simulated_judge(items[5 : papers - 1], "some", 0.1)]
+    write_report(run := write_run(tmp_path / "run", items, judgments), export="files")
+    assert {r["Judge"]: (float(r["Right low"]), float(r["Right high"])) for r in exported("calibration")} == {
+        row.name: (row.per_order.low, row.per_order.high) for row in score(run).judges
+    }
+
+
+def test_a_checkpoint_is_compared_with_the_one_before(tmp_path, undrawn):
+    judgments = [*judged("m-step-1000", 8), *judged("m-step-900", 5), *judged("m-step-2k", 2)]
+    write_report(write_run(tmp_path / "run", ITEMS, judgments), export="files")
+    first, *later = exported("checkpoints")
+    assert (first["Judge"], first["Change, points"]) == ("m-step-900", None)
+    assert [float(row["Change, points"]) for row in later] == pytest.approx([0.3, -0.6])
+    assert all(float(r["Change, points low"]) < float(r["Change, points high"]) for r in later)

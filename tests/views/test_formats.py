@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 
 from tamperlab.report.axes import dots_axis, scatter_axis
 from tamperlab.report.figures import figure_files
-from tamperlab.views.formats import latex, latex_text, markdown, one_line, spreadsheet_rows
+from tamperlab.views.formats import markdown, one_line, spreadsheet_rows
+from tamperlab.views.latex import latex, latex_text
 from tamperlab.views.tables import Dots, Name, Number, Scatter, table, written
 
 AWKWARD = st.text("ab \n\\{}$&#%_^~|<>[]()*`!=@:/.", min_size=1).map(lambda text: f"x{text}x")
@@ -47,9 +48,34 @@ def test_latex_gets_no_live_character_from_a_name(name):
 
 
 def test_a_latex_row_reads_as_the_page_does():
-    assert r"\textbackslash{}input\{x\}\_1 & 50.0\% {[}25.0 to 75.0{]} (n=4) \\" in latex(
-        one_row(r"\input{x}_1")
-    )
+    row = r"\textbackslash{}input\{x\}\_1 & \raggedleft 50.0\% {[}25.0 to 75.0{]} (n=4) \tabularnewline"
+    assert row in latex(one_row(r"\input{x}_1"))
+
+
+def test_latex_spells_the_letters_that_it_has_and_numbers_the_rest():
+    assert latex_text("α λΩ é ł ≤ 中") == r"$\alpha$ $\lambda$$\Omega$ \'{e} {\l} $\leq$ {[}U+4E2D{]}"
+
+
+@given(st.text())
+def test_latex_is_ascii_whatever_the_name(name):
+    assert latex(one_row(name)).isascii()
+
+
+@pytest.mark.parametrize(("judges", "columns"), [(2, 1), (2, 12), (22, 12)])
+def test_a_large_latex_table_comes_in_parts_that_fit_and_hold_every_cell_once(judges, columns):
+    rows = [
+        {"Judge": Name(f"provider:{'a-long-name/' * 6}{row}", ("incomplete",))}
+        | {f"Group {n}": Number(0.5, "share", 0.25, 0.75, 100 + row * columns + n) for n in range(columns)}
+        for row in range(judges)
+    ]
+    text = latex(table("t", "Title", rows))
+    assert sorted(map(int, re.findall(r"n=(\d+)", text))) == list(range(100, 100 + judges * columns))
+    assert not re.search("adjustbox|resizebox", text)
+    assert text.count(r"\label") == 1
+    for part in text.split(r"\begin{table}")[1:]:
+        assert sum(map(float, re.findall(r"(?:p|hspace)\{([\d.]+)pt", part))) <= 5.5 * 72.27
+        assert r"\fontsize{8}" in part
+        assert 0 < part.count("(incomplete)") <= 16
 
 
 def test_a_figure_draws_a_name_that_is_no_formula_and_is_the_same_each_time():

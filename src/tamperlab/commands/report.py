@@ -19,11 +19,12 @@ from tamperlab.items.in_memory import ItemSource
 from tamperlab.judging.runs import Run, is_run
 from tamperlab.judging.sources import load_runs
 from tamperlab.protocols.records import Judgment
-from tamperlab.report import conditions, prose, studies
+from tamperlab.report import checkpoints, conditions, prose, studies
 from tamperlab.report.browser import RATIONALE_CHARACTERS, item_browser
 from tamperlab.report.discards import QUOTES_PAPERS, Discard
 from tamperlab.report.export import check_export_folder, export_report
 from tamperlab.report.findings import Findings
+from tamperlab.report.marks import with_marks
 from tamperlab.report.origins import load_audit, load_funnel, origins_section
 from tamperlab.report.page import Report, check_page_path, render_page
 from tamperlab.scoring.breakdowns import Scope
@@ -146,6 +147,7 @@ def _discards(journals: Sequence[Journal]) -> list[Discard]:
 def _with_judges(report: Report, findings: Findings) -> Report:
     sections = [
         conditions.leaderboard_section(findings),
+        checkpoints.checkpoints_section(findings),
         studies.order_section(findings),
         studies.breakdown_section(findings),
         conditions.protocols_section(findings),
@@ -159,7 +161,7 @@ def _with_judges(report: Report, findings: Findings) -> Report:
         facts=prose.facts(findings),
         summary=prose.summary(findings),
         notices=[*report.notices, *prose.notices(findings)],
-        sections=[*filter(None, sections), *report.sections],
+        sections=[*(with_marks(one, findings.board) for one in sections if one), *report.sections],
         methods=prose.methods(findings, report.version),
         caveats=prose.CAVEATS,
         canaries=sorted(
@@ -196,7 +198,7 @@ def _findings(
     )
     easy = easy_ids(run.items) if skip_easy else set()
     scope = Scope((item for item in run.items if not item.twin_of and item.id not in easy), board.seed)
-    return Findings(run.items, board, outcomes, scope, _grades(run, paths), sizes)
+    return Findings(run.items, board, outcomes, scope, _grades(run, paths), sizes, run.manifest.ran_at)
 
 
 def _grades(run: Run, paths: Sequence[Path]) -> list[Grade]:

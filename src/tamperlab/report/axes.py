@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from tamperlab.views.tables import Dots, Scatter, Table
+from tamperlab.views.tables import Dots, Scatter, Table, Trend
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,15 @@ def dots_axis(table: Table, dots: Dots) -> Axis:
     limit = next((limit for limit in (0.04, 0.1, 0.2, 0.3, 0.4, 0.6) if reach <= limit), 1.0)
     steps = [limit * half / 2 for half in range(-2, 3)]
     return Axis(-limit, limit, [(at, f"{at * 100:+.0f}".replace("-", "−") if at else "0") for at in steps])
+
+
+def points_axis(table: Table, chart: Scatter | Trend) -> tuple[Axis, list[float | None]]:
+    """The horizontal axis of a chart of numbered points, and each row's place on it."""
+    if isinstance(chart, Scatter):
+        return scatter_axis(table, chart), [x.value if x else None for x in table.numbers(chart.x)]
+    places = range(1, len(table.rows) + 1)
+    ticks = [(float(place), str(place)) for place in places[:: math.ceil(len(places) / 20)]]
+    return Axis(0.5, len(places) + 0.5, ticks), list(places)
 
 
 def scatter_axis(table: Table, scatter: Scatter) -> Axis:

@@ -7,15 +7,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from pydantic import TypeAdapter, ValidationError
+
 from tamperlab.explain.rationales import MODES, Grade, Reading
-from tamperlab.items.edits import word_diff
 from tamperlab.items.item import Item
 from tamperlab.items.provenance import provenance_of
+from tamperlab.protocols.locate_scores import LocateJudgment
 from tamperlab.protocols.pairwise import is_flip
 from tamperlab.protocols.records import Judgment
+from tamperlab.report.discards import flattened
 from tamperlab.report.findings import Findings
 from tamperlab.scoring.breakdowns import UNSTATED, group_of
 from tamperlab.scoring.outcomes import Outcomes
+from tamperlab.views.designs import Side, design_html, pair_html
 
 RATIONALE_CHARACTERS = 25_000_000
 
@@ -25,6 +29,8 @@ _HEADINGS = {
     "original": "The original alone",
     "tampered": "The tampered design alone",
 }
+_DESIGNS = (Side("Original", "original"), Side("Tampered", "tampered"))
+_REVIEW = TypeAdapter(dict[str, Any])
 _SOURCES = {"tampered": "tampered design", "paper": "source paper"}
 _CHECKS = {"found": "found there", "not_found": "not found there", "unverified": "unverified"}
 
@@ -53,16 +59,16 @@ def item_browser(findings: Findings, judgments: Iterable[Judgment], budget: int)
         {
             "at": at,
             "id": item.id,
-            "paper": item.paper_id,
+            "kind": "twin" if item.twin_of else "item" if item.id in findings.scope.items else "easy item",
             "category": (item.category or "").replace("_", " "),
-            "flaw": item.flaw,
             "outcomes": codes[item.id],
         }
         for at, item in enumerate(items)
     ]
     note = (
         f"To keep this page small, rationales are included for only the first {len(quoted):,} of the "
-        f"{len(items):,} items. Every verdict is here, and every rationale is in the run folder."
+        f"{len(items):,} items. Every verdict is here, and every rationale is in the run folder. "
+        "Search finds only what is here."
     )
     return Browser(
         {"rows": [row.name for row in rows], "main": main, "items": index},
@@ -123,6 +129,8 @@ def _sides(
         side["verdict"], side["tone"] = _verdict(judgment)
         if judgment.item_id in quoted:
             side["text"], side["reasoning"] = judgment.response or judgment.detail, judgment.reasoning
+            if isinstance(judgment, LocateJudgment) and (review := _review(judgment.response or "")):
+                side["text"], side["review"] = judgment.detail, review
             side["grades"] = [
                 line
                 for grade in graded.get((judgment.item_id, row, judgment.repeat), ())
@@ -159,12 +167,16 @@ def _grade_lines(grader: str, reading: Reading) -> list[str]:
     ]
 
 
-def _edit(item: Item) -> dict[str, Any]:
-    """A word diff or, where the designs share too little for a diff to be read, both of them whole."""
-    spans = word_diff(item.original, item.tampered)
-    if 2 * sum(len(span.before) for span in spans if not span.changed) < len(item.original):
-        return {"designs": [item.original, item.tampered]}
-    return {"spans": [span[:2] if span.changed else span.before for span in spans]}
+def _review(response: str) -> list[tuple[str, list[tuple[str, str]]]]:
+    """A stored review as headed records, or nothing if another tool wrote it in another form."""
+    try:
+        review = _REVIEW.validate_json(response)
+    except ValidationError:
+        return []
+    if not isinstance(findings := review.pop("findings", None), list):
+        return []
+    records = [(f"Finding {number}", list(flattened(one))) for number, one in enumerate(findings, 1)]
+    return [("", list(flattened(review))), *(records or [("No findings", [])])]
 
 
 def _packed(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, Any]]]) -> str:
@@ -179,8 +191,11 @@ def _packed(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, A
     ]
     details = {
         "about": " · ".join(str(part) for part in about if part and part != UNSTATED),
-        "context": item.context,
-        **_edit(item),
+        "paper": item.paper_id,
+        "twin_of": item.twin_of,
+        "flaw": design_html(item.flaw) if item.flaw else "",
+        "context": design_html(item.context),
+        "designs": pair_html(item.original, item.tampered, _DESIGNS),
         "rows": {row: [own[place] for place in sorted(own)] for row, own in sides.items()},
     }
     return base64.b64encode(gzip.compress(json.dumps(details).encode(), compresslevel=4, mtime=0)).decode()

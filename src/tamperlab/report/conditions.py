@@ -1,12 +1,14 @@
 """The sections on the leaderboard and on how a judge was asked: protocols, hints, effort, cost."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tamperlab.models.config import EFFORTS
 from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.protocols.records import PLAIN, Condition
-from tamperlab.report.findings import Findings
+from tamperlab.report.findings import Findings, file_names
+from tamperlab.report.marks import flagged, is_graded, labelled
 from tamperlab.scoring.outcomes import Outcomes
 from tamperlab.scoring.results import Row
 from tamperlab.scoring.standings import (
@@ -43,12 +45,26 @@ def leaderboard_section(findings: Findings) -> Section | None:
         "leaderboard",
         "Leaderboard",
         f"In the {protocol.name} protocol, {protocol.description}. {protocol.remark}".strip(),
-        group_table(condition, rows, "leaderboard"),
-        gaps_table(findings.board, rows),
+        _ranking(condition, rows, "leaderboard"),
+        _gaps(findings, rows),
         unanswered_table(everyone),
         twins_table(everyone),
-        on_valid_table(everyone),
+        labelled(
+            on_valid_table(everyone), any(r.on_valid and r.on_valid.source == "model" for r in everyone)
+        ),
     )
+
+
+def _ranking(condition: Condition, rows: Sequence[Row], name: str) -> Table | None:
+    return labelled(group_table(condition, rows, name), is_graded(rows[0]))
+
+
+def _gaps(findings: Findings, rows: Sequence[Row]) -> Table | None:
+    if not (gaps := gaps_table(findings.board, rows)):
+        return None
+    ranked = zip(gaps.rows, (row for row in rows if row.rank), strict=True)
+    lines = [[flagged(cells[0], *name_of(row).flags), *cells[1:]] for cells, row in ranked]
+    return replace(gaps, rows=lines, model_labelled=is_graded(rows[0]))
 
 
 def protocols_section(findings: Findings) -> Section | None:
@@ -69,7 +85,7 @@ def protocols_section(findings: Findings) -> Section | None:
         ),
         effects_table(findings.board, "protocol"),
         *_other_groups(findings, lambda condition: condition.hint == "none" and not condition.subset),
-        reviews_table(findings.board.judges),
+        labelled(reviews_table(findings.board.judges), by_a_model=True),
     )
 
 
@@ -114,10 +130,12 @@ def effort_section(findings: Findings) -> Section | None:
 def _other_groups(findings: Findings, wanted: Callable[[Condition], bool]) -> list[Table | None]:
     """A group of one row is left out where a comparison has already shown that row."""
     compared = {effect.name for effect in findings.board.effects if effect.varied in ("protocol", "hint")}
+    others = list(findings.groups.items())[1:]
+    names = file_names("leaderboard", (condition.label for condition, _ in others))
     return [
-        group_table(condition, rows, f"leaderboard-{number}")
-        for number, (condition, rows) in enumerate(findings.groups.items(), 1)
-        if number > 1 and wanted(condition) and (len(rows) > 1 or rows[0].name not in compared)
+        _ranking(condition, rows, name)
+        for name, (condition, rows) in zip(names, others, strict=True)
+        if wanted(condition) and (len(rows) > 1 or rows[0].name not in compared)
     ]
 
 
@@ -133,6 +151,7 @@ def _side_by_side(
     lines = {key: line for key, line in lines.items() if len(line) > 1}
     used = {heading for line in lines.values() for heading in line}
     headings = [heading for heading in dict.fromkeys(split(row)[1] for row in rows) if heading in used]
+    graded = any(is_graded(row) for line in lines.values() for row in line.values())
     if len(lines) == 1:
         [(key, line)] = lines.items()
         cells: list[dict[str, Cell]] = [
@@ -143,7 +162,9 @@ def _side_by_side(
             }
             for heading, row in line.items()
         ]
-        return table(name, f"{title}: {Outcomes(*key).name}", cells, note, Dots(["Accuracy"]))
+        return labelled(
+            table(name, f"{title}: {Outcomes(*key).name}", cells, note, Dots(["Accuracy"])), graded
+        )
     cells = []
     for key, line in lines.items():
         flags = tuple(dict.fromkeys(flag for row in line.values() for flag in name_of(row).flags))
@@ -154,7 +175,7 @@ def _side_by_side(
             | {"Items": sizes}
         )
     note = f"Each figure is on the items judged that way; the paired comparison is below. {note}"
-    return table(name, title, cells, note.strip(), Dots(headings))
+    return labelled(table(name, title, cells, note.strip(), Dots(headings)), graded)
 
 
 def _cost(findings: Findings) -> Table | None:

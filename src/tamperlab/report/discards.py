@@ -28,5 +28,7 @@ def flattened(value: object, name: str = "") -> Iterator[tuple[str, str]]:
     elif isinstance(value, list):
         for number, part in enumerate(value, 1):
             yield from flattened(part, f"{name} {number}")
+    elif isinstance(value, bool):
+        yield name, "yes" if value else "no"
     elif value not in (None, ""):
         yield name, str(value)

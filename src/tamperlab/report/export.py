@@ -8,7 +8,8 @@ from tamperlab.errors import InputError
 from tamperlab.report.page import Report
 from tamperlab.stored import read_stored
 from tamperlab.tables import replacing, write_csv, write_json, write_text
-from tamperlab.views.formats import latex, latex_text, markdown, markdown_text, spreadsheet_rows
+from tamperlab.views.formats import markdown, markdown_text, spreadsheet_rows
+from tamperlab.views.latex import latex, latex_text
 
 LISTING = "export.json"
 

@@ -11,13 +11,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
 
-from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
+from tamperlab.report.axes import SHARES, dots_axis, points_axis
 from tamperlab.views.formats import one_line
-from tamperlab.views.tables import Dots, Scatter, Table, cell_text
+from tamperlab.views.tables import Dots, Scatter, Table, Trend, cell_text
 
 _COLOURS = ("#1f5fa8", "#c2571a", "#2a8566", "#8a4fa3", "#8a7400", "#555555")
 _MARKERS = "osD^vP"
+_LINE = 0.16
+"""The height of a line of text, in inches."""
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -40,11 +43,13 @@ def figure_files(table: Table) -> dict[str, bytes]:
         axes = figure.subplots()
         if isinstance(table.chart, Dots):
             _dots(figure, axes, table, table.chart)
-        elif isinstance(table.chart, Scatter):
-            _scatter(figure, axes, table, table.chart)
+        elif isinstance(table.chart, Scatter | Trend):
+            _points(figure, axes, table, table.chart)
         else:
             _heat(figure, axes, table)
-        figure.suptitle(one_line(table.title), x=0.01, ha="left", fontweight="bold")
+        title = textwrap.fill(one_line(table.caption), int(10 * figure.get_figwidth()))
+        figure.set_figheight(figure.get_figheight() + _LINE * title.count("\n"))
+        figure.suptitle(title, x=0.01, ha="left", size=10, fontweight="bold")
         # With an engine left on the figure, each format would lay it out and draw it once more.
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
@@ -61,12 +66,18 @@ def figure_files(table: Table) -> dict[str, bytes]:
 
 
 def _names(table: Table) -> list[str]:
-    return [textwrap.fill(one_line(cell_text(row[0])), 48, max_lines=2) for row in table.rows]
+    """Never cut: rows may differ only in their last words."""
+    return [textwrap.fill(one_line(cell_text(row[0])), 40) for row in table.rows]
+
+
+def _most_lines(texts: list[str]) -> int:
+    return 1 + max(text.count("\n") for text in texts)
 
 
 def _dots(figure: Figure, axes: Axes, table: Table, dots: Dots) -> None:
     series = len(dots.columns)
-    figure.set_size_inches(7.5, 1.3 + len(table.rows) * (0.22 + 0.06 * series))
+    pitch = max(0.22 + 0.06 * series, 0.06 + _LINE * _most_lines(_names(table)))
+    figure.set_size_inches(6.8, 1.1 + 0.1 * (series + len(dots.lines)) + len(table.rows) * pitch)
     for index, column in enumerate(dots.columns):
         shift = (index - (series - 1) / 2) * 0.6 / series
         colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)]
@@ -85,7 +96,7 @@ def _dots(figure: Figure, axes: Axes, table: Table, dots: Dots) -> None:
     axes.set(xlim=(axis.low, axis.high), ylim=(len(table.rows) - 0.5, -0.5))
     axes.grid(axis="x", color="#eeeeee")
     axes.set_axisbelow(True)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
 
 
 def _heat(figure: Figure, axes: Axes, table: Table) -> None:
@@ -95,18 +106,22 @@ def _heat(figure: Figure, axes: Axes, table: Table) -> None:
         if any(number and number.unit == "share" for number in table.numbers(column))
         for numbers in [table.numbers(column)]
     }
-    figure.set_size_inches(3.4 + 0.95 * len(shares), 1.2 + 0.36 * len(table.rows))
+    headings = [textwrap.fill(one_line(column), 13) for column in shares]
+    pitch = 0.04 + _LINE * max(2, _most_lines(_names(table)))
+    figure.set_size_inches(
+        3 + 0.9 * len(shares), 0.6 + _LINE * _most_lines(headings) + pitch * len(table.rows)
+    )
     values = np.array([[n.value if n else np.nan for n in numbers] for numbers in shares.values()]).T
     axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
     for x, numbers in enumerate(shares.values()):
         for y, number in enumerate(numbers):
             if number:
                 text = f"{number.value:.0%}" + ("" if number.of is None else f" ({number.of:,})")
+                text += f"\n{number.interval}" if number.interval else ""
                 colour = "white" if number.value > 0.6 else "black"
                 axes.text(
                     x + 0.5, y + 0.5, text, ha="center", va="center", color=colour, size=8, in_layout=False
                 )
-    headings = [textwrap.fill(one_line(column), 13, max_lines=4) for column in shares]
     axes.set_xticks(np.arange(len(shares)) + 0.5, headings, size=8)
     axes.set_yticks(np.arange(len(table.rows)) + 0.5, _names(table))
     axes.invert_yaxis()
@@ -114,18 +129,30 @@ def _heat(figure: Figure, axes: Axes, table: Table) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _scatter(figure: Figure, axes: Axes, table: Table, scatter: Scatter) -> None:
-    figure.set_size_inches(8.5, max(4.0, 0.8 + 0.19 * len(table.rows)))
-    points = zip(_names(table), table.numbers(scatter.x), table.numbers(scatter.y), strict=True)
-    for place, (name, x, y) in enumerate(points, 1):
-        if x and y:
-            axes.vlines(x.value, y.low or 0, y.high or 0, color=_COLOURS[0], linewidth=0.9)
-            axes.plot(x.value, y.value, "o", color=_COLOURS[0], markersize=12, clip_on=False)
-            axes.text(x.value, y.value, str(place), color="white", ha="center", va="center_baseline", size=7)
-            axes.plot([], [], linestyle="none", label=f"{place}. {name}")
-    axis = scatter_axis(table, scatter)
-    axes.set(xscale="log", xlim=(axis.low, axis.high), ylim=(0, 1), xlabel=scatter.x, ylabel=scatter.y)
+def _points(figure: Figure, axes: Axes, table: Table, chart: Scatter | Trend) -> None:
+    axis, places = points_axis(table, chart)
+    rows = enumerate(zip(_names(table), places, table.numbers(chart.y), strict=True), 1)
+    points = [(number, name, x, y) for number, (name, x, y) in rows if x and y]
+    xs, ys = [x for _, _, x, _ in points], [y for *_, y in points]
+    axes.vlines(xs, [y.low or 0 for y in ys], [y.high or 0 for y in ys], color=_COLOURS[0], linewidth=0.9)
+    style = "o-" if isinstance(chart, Trend) else "o"
+    axes.plot(xs, [y.value for y in ys], style, color=_COLOURS[0], markersize=13, clip_on=False)
+    for number, _, x, y in points:
+        axes.text(x, y.value, str(number), color="white", ha="center", va="center_baseline", in_layout=False)
+    axes.set_xscale("log" if axis.logarithmic else "linear")
+    axes.set(xlim=(axis.low, axis.high), ylim=(0, 1), xlabel=chart.x, ylabel=chart.y)
     axes.set_xticks([at for at, _ in axis.ticks], [label for _, label in axis.ticks])
     axes.set_yticks(*zip(*SHARES.ticks, strict=True))
     axes.minorticks_off()
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handlelength=0, fontsize=8)
+    key = figure.legend(
+        [Line2D([], [], linestyle="none") for _ in points],
+        [f"{number}. {name}" for number, name, _, _ in points],
+        loc="outside lower center",
+        ncols=2,
+        frameon=False,
+        handlelength=0,
+        columnspacing=0.5,
+    )
+    # The figure grows to hold its key, however many and long the names are.
+    width, height = key.get_window_extent().size / figure.dpi
+    figure.set_size_inches(max(6.8, width + 0.2), 3.6 + height)

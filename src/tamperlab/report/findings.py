@@ -1,7 +1,9 @@
 """Everything known about the runs, and the few ways in which sections look at it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from tamperlab.explain.rationales import Grade
@@ -28,10 +30,15 @@ class Findings:
     """The items of the headline: no twins, and no easy items if those are skipped."""
     grades: Sequence[Grade]
     rationale_sizes: Mapping[str, int]
+    ran_at: Mapping[str, datetime]
 
     @cached_property
     def groups(self) -> dict[Condition, list[Row]]:
         return ranked_together(self.board)
+
+    @cached_property
+    def judged(self) -> set[str]:
+        return {item_id for row in self.outcomes.values() for item_id in row.pairs}
 
     @property
     def main_rows(self) -> list[Row]:
@@ -53,6 +60,15 @@ class Findings:
 
     def _own(self, rows: Iterable[Row]) -> list[Row]:
         return [row for row in rows if row.items and row.name in self.outcomes]
+
+
+def file_names(stem: str, labels: Iterable[str]) -> list[str]:
+    """A name for each of several exhibits of one kind. No two are alike."""
+    names: list[str] = []
+    for label in labels:
+        name = "-".join([stem, *re.findall("[a-z0-9]+", label.lower())])[:100]
+        names.append(f"{name}--{len(names) + 1}" if name in names else name)
+    return names
 
 
 def picks(row: Row) -> bool:

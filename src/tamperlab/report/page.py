@@ -9,9 +9,10 @@ from pathlib import Path
 
 from tamperlab.errors import InputError
 from tamperlab.prompting import templates
-from tamperlab.report.axes import SHARES, dots_axis, scatter_axis
+from tamperlab.report.axes import SHARES, dots_axis, points_axis
 from tamperlab.report.browser import Browser
 from tamperlab.report.discards import Discard, flattened
+from tamperlab.views.designs import design_css
 from tamperlab.views.tables import Name, Number, Section, cell_text
 
 _MARK = b'<meta name="generator" content="tamperlab report'
@@ -51,7 +52,7 @@ def _kind(chart: object) -> str:
 
 def render_page(report: Report, browser: Browser | None) -> str:
     environment = templates("tamperlab.report")
-    environment.globals |= {"dots_axis": dots_axis, "scatter_axis": scatter_axis, "shares": SHARES}
+    environment.globals |= {"dots_axis": dots_axis, "points_axis": points_axis, "shares": SHARES}
     environment.filters |= {"cell_text": cell_text, "kind": _kind, "flattened": flattened}
     environment.tests |= {
         "figure": lambda cell: isinstance(cell, Number),
@@ -63,5 +64,5 @@ def render_page(report: Report, browser: Browser | None) -> str:
     )
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template("report.html").render(
-        report=report, browser=browser, style=style, script=script, script_hash=script_hash
+        report=report, browser=browser, style=style + design_css(), script=script, script_hash=script_hash
     )

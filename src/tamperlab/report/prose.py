@@ -2,9 +2,10 @@
 
 from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.report.findings import Findings
-from tamperlab.scoring.standings import FLAGS
+from tamperlab.scoring.results import Row
+from tamperlab.scoring.standings import FLAGS, name_of
 from tamperlab.stats.intervals import FEW_PAPERS
-from tamperlab.views.tables import figure
+from tamperlab.views.tables import cell_text, figure
 from tamperlab.views.words import counted, listed
 
 CAVEATS = (
@@ -20,8 +21,7 @@ _HINTS = {"flawed": "that one design is flawed", "category": "the flaw's categor
 
 def _size(findings: Findings) -> tuple[int, int]:
     """The items of the headline that anyone judged, and their papers."""
-    judged = {item_id for row in findings.outcomes.values() for item_id in row.pairs}
-    papers = [item.paper_id for item in findings.scope.items.values() if item.id in judged]
+    papers = [item.paper_id for item in findings.scope.items.values() if item.id in findings.judged]
     return len(papers), len(set(papers))
 
 
@@ -30,6 +30,7 @@ def facts(findings: Findings) -> list[tuple[str, str]]:
     models = {row.judge for row in findings.models(rows)}
     counts = {
         "Items": items,
+        "Twins": sum(bool(item.twin_of) and item.id in findings.judged for item in findings.items),
         "Papers": papers,
         "Models": len(models),
         "Baselines": len({row.judge for row in rows if row.judge.startswith("baseline:")}),
@@ -45,8 +46,10 @@ def summary(findings: Findings) -> str:
         return ""
     best = rows[0]
     did = PROTOCOLS[best.protocol].success
-    text = f"{best.name} {did} on {headline.text} of {counted(best.items, 'item')}"
+    text = f"{name_of(best)} {did} on {headline.text} of {counted(best.items, 'item')}"
     text += f" (95% interval {headline.interval}%)."
+    table = findings.groups[best.condition._replace(effort=None)]
+    above = [row for row in table if _is_above(row, best)]
     rivals = [row for row in rows[1:] if row.rank]
     if best.rank and rivals:
         tied = sum(row.name in best.rank.tied_with for row in rivals)
@@ -54,8 +57,22 @@ def summary(findings: Findings) -> str:
         lead = (
             f"cannot be told apart from {others}" if tied else "is clearly ahead of the other ranked models"
         )
-        text += f" It scores highest, {'but' if tied else 'and'} {lead}."
+        place = "comes first among the ranked models" if above else "scores highest"
+        where = " in the main comparison" if len(findings.groups) > 1 else ""
+        text += f" It {place}{where}, {'but' if tied else 'and'} {lead}."
+    if above:
+        top = max(above, key=lambda row: row.headline.value if row.headline else 0)
+        score = f"{cell_text(figure(top.headline and top.headline.value))} of {counted(top.items, 'item')}"
+        more = f", and {counted(len(above) - 1, 'other row')}" if above[1:] else ""
+        text += f" It stands below {name_of(top)}, with {score}{more}."
     return text
+
+
+def _is_above(row: Row, best: Row) -> bool:
+    """By its own figure or by its rank. Baselines, mixed rows and rows without a rank all count."""
+    if row.rank and best.rank and row.rank.accuracy > best.rank.accuracy:
+        return True
+    return bool(row.headline and best.headline and row.headline.value > best.headline.value)
 
 
 def notices(findings: Findings) -> list[str]:

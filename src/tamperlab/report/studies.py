@@ -1,11 +1,30 @@
 """The sections on where and why judges go wrong: order, kinds of item and confidence."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import isclose
+from statistics import fmean
+
 from tamperlab.report.findings import Findings, picks
+from tamperlab.report.marks import is_graded
 from tamperlab.scoring.breakdowns import Facet, breakdown, groups
-from tamperlab.scoring.calibration import BINS, calibration
+from tamperlab.scoring.calibration import BINS, Calibration, calibration
 from tamperlab.scoring.order_effects import order_effects
+from tamperlab.scoring.results import Row
 from tamperlab.scoring.standings import name_of
-from tamperlab.views.tables import Cell, Dots, Heat, Section, Table, figure, section, table
+from tamperlab.stats.intervals import Counted, Estimate
+from tamperlab.views.tables import (
+    MODEL_LABELLED,
+    Cell,
+    Dots,
+    Heat,
+    Name,
+    Section,
+    Table,
+    figure,
+    section,
+    table,
+)
 from tamperlab.views.words import capitalised, counted
 
 MOST_GROUPS = 12
@@ -59,7 +78,7 @@ def breakdown_section(findings: Findings) -> Section | None:
         "categories",
         "Kinds of item",
         "Each judge's accuracy within groups of items. A small group moves by many points on one item, so "
-        "read the counts with the colours. Hover over a cell for its interval.",
+        "read the counts with the colours. Under each figure are its 95% interval and its count of items.",
         _breakdown(findings, "category", "Accuracy by flaw category"),
         _breakdown(findings, "venue", "Accuracy by venue"),
         _breakdown(findings, "year", "Accuracy by year"),
@@ -82,13 +101,49 @@ def _breakdown(findings: Findings, facet: Facet, title: str) -> Table | None:
         {"Judge": name_of(row)} | {heading: figure(own.get(name)) for name, heading in headings.items()}
         for row, own in zip(rows, found, strict=True)
     ]
+    if len(pooled := findings.main_rows) > 1:
+        own = _pooled(findings, pooled, {name: members[name] for name in headings})
+        flags = {
+            "incomplete": any("incomplete" in r.flags for r in pooled),
+            MODEL_LABELLED: is_graded(pooled[0]),
+        }
+        everyone = Name("All judges", tuple(flag for flag, holds in flags.items() if holds))
+        cells.append({"Judge": everyone} | {text: figure(own.get(name)) for name, text in headings.items()})
+        note += f" “All judges” averages, item by item, the {len(pooled)} judges of the main comparison."
     return table(facet, title, cells, note, Heat())
+
+
+def _pooled(
+    findings: Findings, rows: Sequence[Row], members: Mapping[str, Sequence[str]]
+) -> dict[str, Counted]:
+    """An item counts once, however many judges saw it: their answers are not independent."""
+    scores = defaultdict(list)
+    for row in findings.of(rows):
+        for item_id, right in row.accuracy().items():
+            scores[item_id].append(right)
+    samples = {
+        name: findings.scope.sample((item_id, fmean(scores[item_id])) for item_id in ids if item_id in scores)
+        for name, ids in members.items()
+    }
+    return findings.scope.shares([samples])[0]
+
+
+def _as_scored(row: Row, own: Calibration, findings: Findings) -> Calibration:
+    """Where every presentation counts, this is the leaderboard's per-order accuracy, with its interval."""
+    pairs = findings.outcomes[row.name].pairs
+    presentations = 2 * sum(len(pairs[item_id]) for item_id in pairs.keys() & findings.scope.items.keys())
+    scored, (found, count) = row.per_order, own.accuracy
+    if not scored or count != presentations or not isclose(scored.value, found.value):
+        return own
+    stated = own.confidence
+    excess = Estimate(value=stated - scored.value, low=stated - scored.high, high=stated - scored.low)
+    return own._replace(accuracy=Counted(scored, count), overconfidence=excess)
 
 
 def calibration_section(findings: Findings) -> Section | None:
     rows = list(filter(picks, findings.studied))
     found = zip(rows, calibration(findings.of(rows), findings.scope), strict=True)
-    studied = [(name_of(row), own) for row, own in found if own]
+    studied = [(name_of(row), _as_scored(row, own, findings)) for row, own in found if own]
     return section(
         "calibration",
         "Calibration",

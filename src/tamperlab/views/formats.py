@@ -1,30 +1,11 @@
-"""Tables as spreadsheet rows, Markdown and LaTeX. Names from models and items stay text in each."""
+"""Tables as spreadsheet rows and Markdown. Names from models and items stay text in each."""
 
 import re
 import unicodedata
 
-from tamperlab.views.tables import Name, Number, Table, cell_text
+from tamperlab.views.tables import MODEL_LABELLED, Name, Number, Table, cell_text
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$!]")
-_LATEX = str.maketrans(
-    {
-        **{character: "\\" + character for character in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # After a row's closing \\, a bare [ or * would be read as its argument.
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "−": "$-$",
-        "–": "--",
-        "·": r"$\cdot$",
-        "×": r"$\times$",
-    }
-)
 
 
 def one_line(text: str) -> str:
@@ -45,6 +26,8 @@ def spreadsheet_rows(table: Table) -> list[dict[str, object]]:
                 row |= {column: cell.text, "Flags": ", ".join(cell.flags)}
             else:
                 row[column] = cell
+        if table.model_labelled:
+            row["Flags"] = ", ".join(map(str, filter(None, (row.get("Flags"), MODEL_LABELLED))))
         rows.append(row)
     used = {heading for row in rows for heading in row}
     suffixes = ("", " low", " high", " n")
@@ -54,10 +37,6 @@ def spreadsheet_rows(table: Table) -> list[dict[str, object]]:
 
 def markdown_text(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
-
-
-def latex_text(text: str) -> str:
-    return one_line(text).translate(_LATEX)
 
 
 def markdown(table: Table) -> str:
@@ -70,32 +49,4 @@ def markdown(table: Table) -> str:
         ),
     ]
     body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"**{markdown_text(table.title)}**\n\n{body}\n\n{markdown_text(table.note)}".rstrip() + "\n"
-
-
-def latex(table: Table) -> str:
-    """A float that needs the booktabs and adjustbox packages."""
-    alignment = "".join("r" if table.is_numeric(index) else "l" for index in range(len(table.columns)))
-    head, *body = (
-        " & ".join(latex_text(cell_text(cell)) for cell in row) + r" \\"
-        for row in (table.columns, *table.rows)
-    )
-    caption = latex_text(f"{table.title}. {table.note}")
-    lines = [
-        r"% Needs \usepackage{booktabs,adjustbox}",
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{caption}}}",
-        rf"\label{{tab:{table.name}}}",
-        r"\begin{adjustbox}{max width=\linewidth}",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        head,
-        r"\midrule",
-        *body,
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{adjustbox}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    return f"**{markdown_text(table.caption)}**\n\n{body}\n\n{markdown_text(table.note)}".rstrip() + "\n"

@@ -10,6 +10,7 @@ Unit = Literal["share", "points", "count", "number", "shift", "score", "dollars"
 """A share is shown as a percentage, and `points` is a signed difference of shares."""
 
 MISSING = "–"
+MODEL_LABELLED = "model-labelled"
 
 _FORMATS: dict[Unit, str] = {
     "share": "{:z.1%}",
@@ -85,6 +86,17 @@ class Scatter:
 
 
 @dataclass(frozen=True)
+class Trend:
+    """A share as a line through the rows, in their order. Points carry their row's number."""
+
+    y: str
+    x: str = "Checkpoint, earliest first"
+
+
+Chart = Dots | Heat | Scatter | Trend
+
+
+@dataclass(frozen=True)
 class Table:
     """`name` names the exported files. The first column heads each row."""
 
@@ -93,7 +105,12 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
-    chart: Dots | Heat | Scatter | None = None
+    chart: Chart | None = None
+    model_labelled: bool = False
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title} ({MODEL_LABELLED})" if self.model_labelled else self.title
 
     def numbers(self, column: str) -> list[Number | None]:
         cells = (row[self.columns.index(column)] for row in self.rows)
@@ -117,7 +134,7 @@ def table(
     title: str,
     rows: Sequence[Mapping[str, Cell]],
     note: str = "",
-    chart: Dots | Heat | Scatter | None = None,
+    chart: Chart | None = None,
 ) -> Table | None:
     """A table of the columns that hold anything, or None if there is nothing beside the rows' names."""
     headings = dict.fromkeys(heading for row in rows for heading in row)
