@@ -51,7 +51,7 @@ def found(tab, words):
 
 
 def select(tab, name):
-    tab.click(f"#list .entry:has-text('{name}')")
+    tab.locator("#list .entry").nth(listed(tab).index(name)).click()
     tab.wait_for_selector(f"#item h3:text-is('{name}')")
 
 

@@ -64,5 +64,10 @@ def render_page(report: Report, browser: Browser | None) -> str:
     )
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template("report.html").render(
-        report=report, browser=browser, style=style + design_css(), script=script, script_hash=script_hash
+        design_css=design_css(),
+        report=report,
+        browser=browser,
+        style=style,
+        script=script,
+        script_hash=script_hash,
     )

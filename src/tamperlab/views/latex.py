@@ -9,7 +9,7 @@ from tamperlab.views.formats import one_line
 from tamperlab.views.tables import Cell, Number, Table, cell_text
 
 # In points. Most machine learning venues have a text block of 5.5 by 9 inches.
-_WIDTH, _HEIGHT = 396, 470
+_WIDTH, _HEIGHT = 396, 500
 _LINE, _GAP, _NAMES = 9.5, 6, 120
 
 _SIGNS = {
