@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tamperlab.items.edits import share_changed
 from tamperlab.items.item import Item
@@ -37,7 +37,7 @@ class SourcePaper:
         self.paper = paper
         self.quotable = Quotable(paper.text)
         words = _WORD.findall(_LATEX_COMMAND.sub(" ", paper.text).casefold())
-        self._words = f" {' '.join(words)} "
+        self._runs = set(_runs(words))
 
     def traces(self, text: str) -> list[str]:
         """What would tie the text to its paper: its title, its authors, its sentences, talk of it."""
@@ -54,15 +54,21 @@ class SourcePaper:
     def copied_runs(self, text: str) -> list[str]:
         words = list(_WORD.finditer(text))
         runs: list[list[int]] = []
-        for start in range(len(words) - RUN + 1):
-            run = [word.group() for word in words[start : start + RUN]]
-            plain = sum(word.isalpha() and word.islower() for word in run)
-            if plain >= PLAIN_WORDS_IN_PROSE and f" {' '.join(run).casefold()} " in self._words:
+        for start, run in enumerate(_runs([word[0].casefold() for word in words])):
+            if run in self._runs and _is_prose([word[0] for word in words[start : start + RUN]]):
                 if runs and start < runs[-1][1]:
                     runs[-1][1] = start + RUN
                 else:
                     runs.append([start, start + RUN])
         return [text[words[first].start() : words[last - 1].end()] for first, last in runs]
+
+
+def _runs(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[offset:] for offset in range(RUN)), strict=False)
+
+
+def _is_prose(run: Sequence[str]) -> bool:
+    return sum(word.isalpha() and word.islower() for word in run) >= PLAIN_WORDS_IN_PROSE
 
 
 def pair_problems(original: str, tampered: str) -> list[str]:
