@@ -42,6 +42,10 @@ def measure(folder: Path, judges: int, count: int) -> None:
         print(
             f"opens in {time.perf_counter() - started:.1f} s; the page is {page.stat().st_size / 1e6:.0f} MB"
         )
+        started = time.perf_counter()
+        tab.fill("#search", "ours only")
+        tab.wait_for_selector("#count:has-text(' of ')")
+        print(f"the first search takes {time.perf_counter() - started:.1f} s")
 
 
 if __name__ == "__main__":

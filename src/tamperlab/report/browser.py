@@ -5,6 +5,7 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -70,9 +71,12 @@ def item_browser(findings: Findings, judgments: Iterable[Judgment], budget: int)
         f"{len(items):,} items. Every verdict is here, and every rationale is in the run folder. "
         "Search finds only what is here."
     )
+    # Compressing releases the interpreter's lock, so it goes on while the next item is rendered.
+    with ThreadPoolExecutor(1) as packer:
+        details = list(packer.map(_packed, (_details(item, sides.pop(item.id, {})) for item in items)))
     return Browser(
         {"rows": [row.name for row in rows], "main": main, "items": index},
-        [_packed(item, sides.pop(item.id, {})) for item in items],
+        details,
         len(quoted),
         rows[main[0]].name if len(main) == 1 else f"the {len(main)} judges of the main comparison",
         note if len(quoted) < len(items) else "",
@@ -179,7 +183,7 @@ def _review(response: str) -> list[tuple[str, list[tuple[str, str]]]]:
     return [("", list(flattened(review))), *(records or [("No findings", [])])]
 
 
-def _packed(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, Any]]]) -> str:
+def _details(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, Any]]]) -> bytes:
     made = provenance_of(item)
     about = [
         (item.category or "").replace("_", " "),
@@ -198,4 +202,8 @@ def _packed(item: Item, sides: Mapping[int, Mapping[tuple[int, int], dict[str, A
         "designs": pair_html(item.original, item.tampered, _DESIGNS),
         "rows": {row: [own[place] for place in sorted(own)] for row, own in sides.items()},
     }
-    return base64.b64encode(gzip.compress(json.dumps(details).encode(), compresslevel=4, mtime=0)).decode()
+    return json.dumps(details).encode()
+
+
+def _packed(details: bytes) -> str:
+    return base64.b64encode(gzip.compress(details, compresslevel=4, mtime=0)).decode()

@@ -154,5 +154,5 @@ def _points(figure: Figure, axes: Axes, table: Table, chart: Scatter | Trend) ->
         columnspacing=0.5,
     )
     # The figure grows to hold its key, however many and long the names are.
-    width, height = key.get_window_extent().size / figure.dpi
-    figure.set_size_inches(max(6.8, width + 0.2), 3.6 + height)
+    box = key.get_window_extent()
+    figure.set_size_inches(max(6.8, box.width / figure.dpi + 0.2), 3.6 + box.height / figure.dpi)

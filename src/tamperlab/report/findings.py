@@ -46,6 +46,15 @@ class Findings:
         candidates = [self.models(rows) for rows in self.groups.values()]
         return next(filter(None, candidates), None) or self._own(next(iter(self.groups.values())))
 
+    @cached_property
+    def mean_accuracy(self) -> dict[str, float]:
+        """By item, over the main rows that judged it."""
+        scores: dict[str, list[float]] = {}
+        for row in self.of(self.main_rows):
+            for item_id, right in row.accuracy().items():
+                scores.setdefault(item_id, []).append(right)
+        return {item_id: sum(own) / len(own) for item_id, own in scores.items()}
+
     @property
     def studied(self) -> list[Row]:
         """The rows that the studies show: every model in every condition, if that is few enough to read."""

@@ -63,7 +63,7 @@ def summary(findings: Findings) -> str:
     if above:
         top = max(above, key=lambda row: row.headline.value if row.headline else 0)
         score = f"{cell_text(figure(top.headline and top.headline.value))} of {counted(top.items, 'item')}"
-        more = f", and {counted(len(above) - 1, 'other row')}" if above[1:] else ""
+        more = f", and below {counted(len(above) - 1, 'other row')}" if above[1:] else ""
         text += f" It stands below {name_of(top)}, with {score}{more}."
     return text
 

@@ -1,9 +1,7 @@
 """The sections on where and why judges go wrong: order, kinds of item and confidence."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import isclose
-from statistics import fmean
 
 from tamperlab.report.findings import Findings, picks
 from tamperlab.report.marks import is_graded
@@ -102,7 +100,7 @@ def _breakdown(findings: Findings, facet: Facet, title: str) -> Table | None:
         for row, own in zip(rows, found, strict=True)
     ]
     if len(pooled := findings.main_rows) > 1:
-        own = _pooled(findings, pooled, {name: members[name] for name in headings})
+        own = _pooled(findings, {name: members[name] for name in headings})
         flags = {
             "incomplete": any("incomplete" in r.flags for r in pooled),
             MODEL_LABELLED: is_graded(pooled[0]),
@@ -113,16 +111,11 @@ def _breakdown(findings: Findings, facet: Facet, title: str) -> Table | None:
     return table(facet, title, cells, note, Heat())
 
 
-def _pooled(
-    findings: Findings, rows: Sequence[Row], members: Mapping[str, Sequence[str]]
-) -> dict[str, Counted]:
+def _pooled(findings: Findings, members: Mapping[str, Sequence[str]]) -> dict[str, Counted]:
     """An item counts once, however many judges saw it: their answers are not independent."""
-    scores = defaultdict(list)
-    for row in findings.of(rows):
-        for item_id, right in row.accuracy().items():
-            scores[item_id].append(right)
+    means = findings.mean_accuracy
     samples = {
-        name: findings.scope.sample((item_id, fmean(scores[item_id])) for item_id in ids if item_id in scores)
+        name: findings.scope.sample((item_id, means[item_id]) for item_id in ids if item_id in means)
         for name, ids in members.items()
     }
     return findings.scope.shares([samples])[0]

@@ -4,13 +4,16 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from tamperlab.views.formats import one_line
 from tamperlab.views.tables import Cell, Number, Table, cell_text
 
 # In points. Most machine learning venues have a text block of 5.5 by 9 inches.
 _WIDTH, _HEIGHT = 396, 500
-_LINE, _GAP, _NAMES = 9.5, 6, 120
+_LINE, _GAP = 9.5, 6
+_TEXT_WIDTHS = (120, 100, 80)
+"""A column of text narrows from the first of these only if that saves a part."""
 
 _SIGNS = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -52,7 +55,7 @@ def _character(character: str) -> str:
         return f"$\\{_MATHS[character]}$"
     if character in _LETTERS:
         return f"{{\\{_LETTERS[character]}}}"
-    base, *marks = unicodedata.normalize("NFKD", character)
+    base, *marks = list(unicodedata.normalize("NFKD", character))
     if base in _GREEK and not marks:
         name = unicodedata.name(base).split()[-1].replace("LAMDA", "LAMBDA")
         return f"$\\{name.lower() if base.islower() else name.title()}$"
@@ -64,24 +67,26 @@ def _character(character: str) -> str:
 def latex(table: Table) -> str:
     """Floats that need the booktabs package. Each repeats the headings and the rows' names."""
     floats: list[str] = []
-    for widths in _panels(table):
+    for widths in min((list(_panels(table, text)) for text in _TEXT_WIDTHS), key=len):
         for rows in _pages(table, widths):
             floats.append(_float(table, widths, rows, continued=bool(floats)))
     needs = r"% Needs \usepackage{booktabs}. In a paper of two columns, change table to table*."
     return "\n".join([needs, *floats]) + "\n"
 
 
+@lru_cache(maxsize=4096)
 def _width(text: str) -> float:
     """A little more than it takes in Computer Modern or Times at 8 pt."""
+    return sum(map(_character_width, one_line(text)))
 
-    def of(character: str) -> float:
-        if character in " .,:-()[]ijl":
-            return 3
-        if "U+" in _character(character):
-            return 38
-        return 8.8 if character in "MW…—" else 4.6 if re.fullmatch(r"[a-ln-vx-z\d]", character) else 7.1
 
-    return sum(map(of, one_line(text)))
+@lru_cache(maxsize=1024)
+def _character_width(character: str) -> float:
+    if character in " .,:-()[]ijl":
+        return 3
+    if "U+" in _character(character):
+        return 38
+    return 8.8 if character in "MW…—" else 4.6 if re.fullmatch(r"[a-ln-vx-z\d]", character) else 7.1
 
 
 def _words(cell: Cell) -> list[str]:
@@ -90,14 +95,14 @@ def _words(cell: Cell) -> list[str]:
     return re.split(r" (?=[\[(])", text) if isinstance(cell, Number) else text.split()
 
 
-def _panels(table: Table) -> Iterator[dict[int, float]]:
+def _panels(table: Table, text_width: float) -> Iterator[dict[int, float]]:
     """Groups of columns that fit side by side, with their widths."""
     columns = list(zip(table.columns, *table.rows, strict=True))
     whole = [max(_width(cell_text(cell)) for cell in cells) for cells in columns]
     least = [
-        min(_NAMES, max(_width(word) for cell in cells for word in ["", *_words(cell)]))
+        min(_TEXT_WIDTHS[0], max(_width(word) for cell in cells for word in ["", *_words(cell)]))
         if table.is_numeric(index)
-        else min(_NAMES, whole[index])
+        else min(text_width, whole[index])
         for index, cells in enumerate(columns)
     ]
     groups = [[0]]
@@ -167,7 +172,7 @@ def _float(table: Table, widths: dict[int, float], rows: Sequence[Sequence[Cell]
         r"\centering",
         rf"\caption{{{latex_text(caption)}}}",
         *([] if continued else [rf"\label{{tab:{table.name}}}"]),
-        rf"\fontsize{{8}}{{{_LINE}}}\selectfont",
+        rf"\smallskip\fontsize{{8}}{{{_LINE}}}\selectfont",
         rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
         r"\toprule",
         line(table.columns) + r" \tabularnewline",
