@@ -10,6 +10,7 @@ from tamperlab import build_items, load_items, release_items, write_report
 from tamperlab.building.crew import Recipe
 from tamperlab.building.folder import BuildFolder
 from tamperlab.building.funnel import count_funnel
+from tamperlab.building.journal import Step
 from tamperlab.cli import app
 from tamperlab.errors import InputError
 from tamperlab.items.gated import EDITED, GATED
@@ -160,3 +161,57 @@ def test_progress_counts_papers_and_items_also_in_a_log(build, tmp_path):
     assert "1/2 papers, 1 items" in logged
     assert " left\n" in logged
     assert "2/2 papers, 2 items" in logged
+
+
+@pytest.mark.parametrize("setting", [{"effort": "high"}, {"temperature": 0.0}, {"revision": "v9"}])
+def test_other_model_settings_are_refused_unless_the_folder_never_recorded_any(build, setting):
+    build()
+    build(options=CallOptions(max_tokens=9000))
+    with pytest.raises(InputError, match=f"other settings .{next(iter(setting))} of "):
+        build(options=CallOptions(**setting))
+    write_json("out/build.json", {"format": 1, "recipe": json.loads(read_text("out/build.json"))["recipe"]})
+    assert build(options=CallOptions(**setting)).items
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("study", "dawn", "dusk", "text of study has changed"),
+        ("study", "Gentle", "Other", "another paper in out has the id study"),
+        ("copy", "", "", "copy has the same text as study"),
+    ],
+)
+def test_a_changed_clashing_or_renamed_paper_costs_no_call(build, tmp_path, caplog, name, old, new, cause):
+    build()
+    paper = tmp_path / f"{name}.tex"
+    paper.write_text(read_text("papers/study.tex").replace(old, new), encoding="utf-8")
+    with pytest.raises(InputError, match=cause):
+        build(papers=[paper])
+    built = build(papers=[paper, s.write_paper(tmp_path, "later")])
+    assert ([item.id for item in built.items], built.discards) == (["later-1a", "study-1a"], [])
+    assert {request.label.partition("-")[0] for request in built.studio.requests} == {"later"}
+    assert cause in caplog.text
+
+
+def test_the_target_does_not_count_removed_items(build, tmp_path):
+    s.write_paper(tmp_path / "papers", "later")
+    (first,) = build(target=1, per_paper=1).items
+    rewrite(lambda rows: [])
+    (second,) = build(target=1, per_paper=1).items
+    assert second.paper_id != first.paper_id
+    assert "gave 1 of the 2" in build(target=2, per_paper=1).result.spending.notes[-1]
+
+
+@pytest.mark.parametrize("change", [lambda rows: rows[1:], lambda r: [r[0] | {"tampered": "Mine."}, r[1]]])
+def test_a_twin_whose_sibling_was_removed_or_changed_is_named(build, caplog, change):
+    assert not build(flaws=0, twins=True).result.by_hand.broken_twins
+    rewrite(change)
+    assert "study-1t-twin" in build(flaws=0, twins=True).result.spending.notes[-1]
+    caplog.clear()
+    release_items("out", out="release", public_share=1)
+    assert "study-1t-twin" in caplog.text
+
+
+def test_an_older_journals_silent_panel_is_no_discard():
+    step = Step.model_validate({"unit": "a", "stage": "panel", "outcome": "discarded", "gate": "reply"})
+    assert (step.outcome, step.gate) == ("no_verdict", None)

@@ -116,11 +116,12 @@ def test_plans_are_steered_evenly_across_categories_and_lengths():
 @pytest.mark.parametrize(
     "reply", [Reply(status="declined", text=""), Reply(status="truncated", text="ANSWER: A"), "hmm"]
 )
-def test_a_panel_that_gives_no_verdict_is_not_fooled(build, reply):
+def test_a_panel_that_gives_no_verdict_is_not_fooled(build, reply, caplog):
     built = build({"build:panel": lambda request: reply}, panel=True, harden=1)
     (item,) = built.items
     assert (item.provenance["solved_by"], item.provenance["fooled"]) == ([], [])
-    assert (built.stages["panel"].passed, built.discards) == (0, [("panel", "reply")])
+    assert (built.stages["panel"].passed, built.stages["panel"].no_verdict, built.discards) == (0, 1, [])
+    assert "on the panel, for 1 item." in caplog.text
     assert not {"regate", "harden"} & set(built.stages)
 
 

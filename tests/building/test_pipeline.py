@@ -2,7 +2,9 @@ import json
 from contextlib import ExitStack
 
 import pytest
+from typer.testing import CliRunner
 
+from tamperlab.cli import app
 from tamperlab.commands.build import build_items
 from tamperlab.items.edits import apply_edits
 from tamperlab.items.loading import load_items
@@ -276,3 +278,21 @@ def test_of_several_wordings_the_least_telling_one_that_passes_the_checks_is_gat
     assert built.items[0].tampered == s.PROPOSAL.replace(s.PASSAGE, plain)
     assert built.calls["build:edit"] == 1
     assert telling not in built.studio.shown("gate:clean")
+
+
+@pytest.mark.parametrize("others", [1, 2])
+def test_a_checker_that_declines_passes_its_seat_on(tmp_path, caplog, others):
+    with scripted(s.Studio()) as w, scripted(lambda _: DECLINED) as silent, scripted(s.Studio()) as a:
+        built = build_items(
+            s.write_paper(tmp_path), out="out", model=w, checkers=[silent, a, w][: others + 1]
+        )
+    assert built.admitted == 1
+    assert f"{silent} declined or gave no usable answer as a checker" in caplog.text
+
+
+def test_the_summary_names_the_gate_and_tells_undecided_from_failed(tmp_path):
+    studio = s.Studio({"gate:clean": lambda _: DECLINED})
+    with scripted(studio) as model:
+        shown = CliRunner().invoke(app, ["build", str(s.write_paper(tmp_path)), "-m", model]).stdout
+    assert "Discarded at G5 (no giveaway): 1 (1 only because no majority answered)." in shown
+    assert studio.calls["gate:clean"] == 1

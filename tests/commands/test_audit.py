@@ -70,7 +70,7 @@ def test_each_gate_counts_its_items_and_keeps_its_reasons():
 
     with scripted(checker) as model:
         g3, g4, _ = audit_items(saved(items), models=model).gates
-        assert "Failed G3: p0-0" in run("set.jsonl", "-m", model).stdout
+        assert "Failed G3 (two different experiments): p0-0" in run("set.jsonl", "-m", model).stdout
     assert (g3.passed, g3.failed, g3.pass_rate.value) == (2, 1, pytest.approx(2 / 3))
     assert "a paraphrase" in g3.objections[0].reasons[0]
     assert (g4.undecided, g4.pass_rate) == (3, None)

@@ -9,6 +9,7 @@ from tamperlab.audit.cues_judged import ChangesRow
 from tamperlab.audit.duplicates import NearDuplicate
 from tamperlab.models.spending import Spending
 from tamperlab.stats.intervals import Estimate
+from tamperlab.views.gate_names import gate_title
 from tamperlab.views.tables import Dots, Table, figure, table
 from tamperlab.views.words import capitalised
 
@@ -80,7 +81,7 @@ def gates_table(audit: AuditResult) -> Table | None:
         "The gates that need no paper",
         [
             {
-                "Gate": gate.gate,
+                "Gate": gate_title(gate.gate),
                 "Pass rate": figure(gate.pass_rate),
                 "Passed": gate.passed,
                 "Failed": gate.failed,

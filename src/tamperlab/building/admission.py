@@ -30,7 +30,8 @@ async def regate(client: Asker, item: Item, checkers: Sequence[str], seed: int) 
     """G3 to G5 with one fresh vote from each checker. Without a flaw description, G4 is undecided."""
     recipe = Recipe(writer=checkers[0], checkers=tuple(checkers), admission_votes=len(checkers), seed=seed)
     gates = [gate for gate in PAIR_GATES if item.flaw or "flaw" not in gate.sees]
-    results = await run_gates(gates, material_of(item), Crew(client, recipe, item.id), purpose="audit")
+    crew = Crew(client, recipe, item.id, stand_ins=False)
+    results = await run_gates(gates, material_of(item), crew, purpose="audit")
     skipped = [
         GateResult(gate=gate.name, outcome="undecided", reasons=["the item has no flaw description"])
         for gate in PAIR_GATES

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from tamperlab.items.curation import unmirrored_twins
 from tamperlab.items.gated import as_edited, is_edited, seal, some_ids
 from tamperlab.items.item import Item
 from tamperlab.items.loading import load_set
@@ -18,12 +19,15 @@ class Corrections(BaseModel):
     removed: list[str] = []
     edited: list[str] = []
     added: list[str] = []
+    broken_twins: list[str] = []
+    """Twins whose sibling is gone, or no longer has the same two proposals."""
 
     def sentences(self) -> list[str]:
         leads = {
             "Removed from items.jsonl by hand, and left out": self.removed,
             "Edited in items.jsonl by hand, and kept but no longer marked as gated": self.edited,
             "Added to items.jsonl by hand, and kept": self.added,
+            "Twins that are kept, though their sibling is gone or now has other proposals": self.broken_twins,
         }
         return [f"{lead}: {len(ids):,} ({some_ids(ids)})." for lead, ids in leads.items() if ids]
 
@@ -62,4 +66,7 @@ def corrected(
             made = provenance_of(row)
             copied = made.gates and made.seal != seal(row)
             items.append(as_edited(row) if copied else row)
+    present = {item.id for item in items}
+    lone = [item.id for item in items if item.twin_of and item.twin_of not in present]
+    found.broken_twins = sorted(lone + unmirrored_twins(items))
     return items, found

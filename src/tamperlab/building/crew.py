@@ -44,6 +44,8 @@ class Crew:
     client: Asker
     recipe: Recipe
     unit: str
+    stand_ins: bool = True
+    """Whether a checker that gives no usable answer passes its seat to the next."""
 
     async def write(self, step: str, form: type[Form], *, paper: str | None = None, **values: object) -> Form:
         request = Request(

@@ -17,6 +17,8 @@ from tamperlab.building.journal import DUPLICATE, Journal
 from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record
+from tamperlab.items.provenance import provenance_of
+from tamperlab.papers.paper import Paper
 from tamperlab.seeding import digest
 from tamperlab.stored import read_stored
 from tamperlab.tables import write_json, write_jsonl
@@ -27,23 +29,47 @@ OUTPUTS = ("items.jsonl", "discards.jsonl", "funnel.json", "journals")
 LONGEST_NAME = 120
 
 
+Tuning = dict[str, str | float]
+"""The models' own settings, under names such as `effort of MODEL`. One that is not set is left out."""
+
 _CURE = "Restore it or move it away."
 
 
 class _Settings(BaseModel):
     format: int = 1
     recipe: Recipe
+    tuning: Tuning | None = None
+    """Older folders have none."""
 
 
 class BuildFolder:
-    def __init__(self, path: str | Path, recipe: Recipe) -> None:
+    def __init__(self, path: str | Path, recipe: Recipe, tuning: Tuning | None = None) -> None:
         """Refuses a folder in which building by this recipe would overwrite items or another build's work."""
         self.path = Path(path).expanduser()
-        self._recipe = recipe
+        self._recipe, self._tuning = recipe, tuning or {}
         if self.path.is_file():
             raise InputError(f"{self.path} is a file. --out takes a folder.")
         self._check()
-        read_listed(self.path / "items.jsonl")
+        journals = list(read_journals(self.path).values())
+        self.removed = set(changed_by_hand(self.path, journals).removed)
+        """The items that the user has taken out."""
+        self._built = {journal.paper_id: journal for journal in journals if journal.items}
+
+    def objection(self, paper: Paper) -> str | None:
+        """Why calls for this paper would be wasted: its id or its text already has items here."""
+        text_hash = digest(paper.text)
+        if earlier := self._built.get(paper.id):
+            if earlier.text_hash in (None, text_hash):
+                return None
+            title = provenance_of(earlier.items[0]).title or ""
+            if title != paper.title:
+                return f"another paper in {self.path} has the id {paper.id} ({title!r}). Rename this one."
+            return (
+                f"the text of {paper.id} has changed since its items in {self.path} were built. They stay; "
+                "to build it afresh, choose another --out."
+            )
+        same = next((name for name, journal in self._built.items() if journal.text_hash == text_hash), None)
+        return same and f"{paper.id} has the same text as {same}, which already has items in {self.path}."
 
     def _check(self) -> None:
         path, settings = self.path, self.path / "build.json"
@@ -51,11 +77,10 @@ class BuildFolder:
             if taken := [name for name in OUTPUTS if (path / name).exists()]:
                 raise InputError(f"{path / taken[0]} was not written by a build. Choose another --out.")
             return
-        changed = [
-            name
-            for name, value in read_stored(settings, _Settings, _CURE).recipe
-            if getattr(self._recipe, name) != value
-        ]
+        stored = read_stored(settings, _Settings, _CURE)
+        changed = [name for name, value in stored.recipe if getattr(self._recipe, name) != value]
+        if not changed and stored.tuning is not None:
+            changed = sorted({name for name, _ in stored.tuning.items() ^ self._tuning.items()})
         journals = read_journals(path).values()
         built = any(journal.items for journal in journals)
         if changed and (built or any("waiting" in journal.waiting_for for journal in journals)):
@@ -69,7 +94,7 @@ class BuildFolder:
     def claimed(self) -> Iterator[None]:
         """Keeps out builds with other settings while this one runs. One with the same settings may join."""
         self.path.mkdir(parents=True, exist_ok=True)
-        ours = f".building-{digest(self._recipe.model_dump())[:16]}-"
+        ours = f".building-{digest(self._recipe.model_dump() | self._tuning)[:16]}-"
         mark = self.path / f"{ours}{secrets.token_hex(8)}"
         with ExitStack() as running:
             with FileLock(self.path / ".lock"):
@@ -94,7 +119,7 @@ class BuildFolder:
             return self._save(journals)
 
     def _save(self, journals: Sequence[Journal]) -> Funnel:
-        write_json(self.path / "build.json", _Settings(recipe=self._recipe))
+        write_json(self.path / "build.json", _Settings(recipe=self._recipe, tuning=self._tuning))
         on_disk = read_journals(self.path)
         files = {journal.paper_id: file for file, journal in on_disk.items()}
         stored = {journal.paper_id: journal for journal in on_disk.values()}
@@ -118,6 +143,14 @@ class BuildFolder:
             stored[journal.paper_id] = journal
             accepted.append(journal)
         ordered = [stored[paper_id] for paper_id in sorted(stored)]
+        first: dict[str, str] = {}
+        for one in ordered:
+            if one.items and one.text_hash and first.setdefault(one.text_hash, one.paper_id) != one.paper_id:
+                log.warning(
+                    "%s and %s have the same text, but count as two papers.",
+                    first[one.text_hash],
+                    one.paper_id,
+                )
         funnel = count_funnel(ordered)
         items, funnel.by_hand = corrected([item for j in ordered for item in j.items], written, listed)
         funnel.kept = len(items)

@@ -7,11 +7,11 @@ from typing import get_args
 from pydantic import BaseModel
 
 from tamperlab.building.corrections import Corrections
-from tamperlab.building.journal import Journal, Stage, Step
+from tamperlab.building.journal import UNDECIDED, Journal, Stage, Step
 from tamperlab.items.provenance import provenance_of
 from tamperlab.models.meter import Used
 from tamperlab.views.tables import Dots, Table, figure, table, written
-from tamperlab.views.words import capitalised
+from tamperlab.views.words import capitalised, counted
 
 
 class StageCount(BaseModel):
@@ -22,6 +22,8 @@ class StageCount(BaseModel):
     """Of those passed, how many needed a repair."""
     solved: int
     """By the panel. Such an item is kept, and marked."""
+    no_verdict: int = 0
+    """From the panel. Such an item is kept too."""
     discarded: int
     waiting: int
     usage: Used
@@ -32,6 +34,8 @@ class GateCount(BaseModel):
     tries: int
     failed: int
     discarded: int
+    undecided: int = 0
+    """Of those discarded, how many for want of a majority."""
 
 
 class Funnel(BaseModel):
@@ -80,6 +84,7 @@ def _stage(stage: str, steps: Sequence[Step]) -> StageCount:
         passed=outcomes["passed"],
         repaired=sum(step.outcome == "passed" and len(step.tries) > 1 for step in steps),
         solved=outcomes["solved"],
+        no_verdict=outcomes["no_verdict"],
         discarded=outcomes["discarded"],
         waiting=outcomes["waiting"],
         usage=Used.total(step.usage for step in steps),
@@ -91,9 +96,32 @@ def _gates(steps: Sequence[Step]) -> list[GateCount]:
     tries = Counter(result.gate for result in results)
     failed = Counter(result.gate for result in results if result.outcome != "passed")
     discarded = Counter(step.gate for step in steps if step.gate)
+    undecided = Counter(step.gate for step in steps if (step.reason or "").startswith(UNDECIDED))
     return [
-        GateCount(gate=gate, tries=tries[gate], failed=failed[gate], discarded=discarded[gate])
+        GateCount(
+            gate=gate,
+            tries=tries[gate],
+            failed=failed[gate],
+            discarded=discarded[gate],
+            undecided=undecided[gate],
+        )
         for gate in dict.fromkeys([*tries, *discarded])
+    ]
+
+
+def silences(journals: Sequence[Journal]) -> list[str]:
+    """A sentence on each checker or panel member that declined, or whose answers could not be read."""
+    tries = [tried for journal in journals for step in journal.steps for tried in step.tries]
+    votes = (vote for tried in tries for result in tried.gates for vote in result.votes)
+    checkers = Counter(vote.checker for vote in votes if vote.outcome == "undecided")
+    panel = Counter(model for tried in tries for model in tried.draft.get("no_verdict", ()))
+    return [
+        f"{model} declined or gave no usable answer {where} {counted(count, noun)}."
+        for counts, where, noun in (
+            (checkers, "as a checker, in", "vote"),
+            (panel, "on the panel, for", "item"),
+        )
+        for model, count in sorted(counts.items())
     ]
 
 
@@ -113,12 +141,13 @@ def funnel_table(funnel: Funnel) -> Table | None:
                 "Passed": stage.passed,
                 "Repaired": stage.repaired,
                 "Solved by the panel": stage.solved or None,
+                "No verdict": stage.no_verdict or None,
                 "Discarded": stage.discarded,
                 "Waiting": stage.waiting or None,
                 "Calls": stage.usage.calls,
             }
             for stage in funnel.stages
-            for decided in [stage.entered - stage.waiting]
+            for decided in [stage.entered - stage.waiting - stage.no_verdict]
         ],
         " ".join(
             [

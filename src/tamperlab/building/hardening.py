@@ -1,11 +1,9 @@
 """Trying an item on a panel, and gating a survivor once more."""
 
-from contextlib import suppress
-
 from tamperlab.building.admission import material_of, run_gates
 from tamperlab.building.checks import SourcePaper
 from tamperlab.building.gates import ADMISSION_GATES
-from tamperlab.building.journal import Discarded, Try, Workshop
+from tamperlab.building.journal import Try, Workshop
 from tamperlab.building.repair import discard
 from tamperlab.items.item import Item
 from tamperlab.items.provenance import Provenance
@@ -19,21 +17,17 @@ PANEL_PURPOSE = "build:panel"
 
 async def try_on_panel(item: Item, notes: Provenance, source: SourcePaper, shop: Workshop) -> str | None:
     """Writes the panel's result into `notes`. Returns what to learn from, if the panel solved the item."""
-    notes.panel, notes.solved_by, notes.fooled = list(shop.recipe.panel), [], []
-    with suppress(Discarded):
-        notes.solved_by, notes.fooled, reasons = await _ask_panel(item, shop)
-        if not notes.fooled:
-            return "\n".join([f"Flaw: {item.flaw}", *[f"A reader: {why}" for why in reasons]])
+    notes.panel = list(shop.recipe.panel)
+    notes.solved_by, notes.fooled, reasons = await _ask_panel(item, shop)
     if notes.fooled:
         await _gate_survivor(item, source, shop)
+    elif notes.solved_by:
+        return "\n".join([f"Flaw: {item.flaw}", *[f"A reader: {why}" for why in reasons]])
     return None
 
 
 async def _ask_panel(item: Item, shop: Workshop) -> tuple[list[str], list[str], list[str]]:
-    """Who solved the item, who was fooled, and the solvers' reasons. A member with no verdict is neither.
-
-    Raises `Discarded` if that leaves nobody.
-    """
+    """Who solved the item, who was fooled, and the solvers' reasons. A member with no verdict is neither."""
     panel = shop.recipe.panel
     with shop.step("panel", item.id) as (crew, step):
         said: dict[str, list[PairJudgment]] = {model: [] for model in panel}
@@ -43,11 +37,12 @@ async def _ask_panel(item: Item, shop: Workshop) -> tuple[list[str], list[str], 
             said[trial.judge].append(result)
         solved_by = [model for model in panel if all(one.right for one in said[model])]
         fooled = [model for model in panel if any(one.choice and not one.right for one in said[model])]
-        step.tries.append(Try(draft={"solved_by": solved_by, "fooled": fooled}))
+        silent = [model for model in panel if model not in (*solved_by, *fooled)]
+        step.tries.append(Try(draft={"solved_by": solved_by, "fooled": fooled, "no_verdict": silent}))
         if not solved_by and not fooled:
             causes = {f"{model}: {one.status}" for model in panel for one in said[model] if not one.choice}
-            raise Discarded("reply", f"no verdict from the panel ({'; '.join(sorted(causes))})")
-        if not fooled:
+            step.outcome, step.reason = "no_verdict", "; ".join(sorted(causes))
+        elif not fooled:
             step.outcome = "solved"
     return solved_by, fooled, [without_thinking(said[model][0].response or "") for model in solved_by]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from tamperlab.building.crew import Crew, Recipe
 from tamperlab.building.voting import GateResult
@@ -16,6 +16,8 @@ from tamperlab.models.structured import Unusable
 Stage = Literal["read", "choose", "facts", "proposal", "flaw", "harden", "decoys", "twin", "panel", "regate"]
 
 DUPLICATE = "duplicate"
+UNDECIDED = "undecided: "
+"""Starts the reason of a discard at a gate that found no majority."""
 
 
 class Discarded(Exception):
@@ -35,7 +37,7 @@ class Try(BaseModel):
 class Step(BaseModel):
     unit: str
     stage: Stage
-    outcome: Literal["passed", "solved", "discarded", "waiting"] = "passed"
+    outcome: Literal["passed", "solved", "no_verdict", "discarded", "waiting"] = "passed"
     gate: str | None = None
     reason: str | None = None
     cause: Cause | None = None
@@ -43,9 +45,18 @@ class Step(BaseModel):
     usage: Used = Used()
     replies: dict[str, Used] = Field(default={}, exclude=True)
 
+    @model_validator(mode="after")
+    def _panel_discards_nothing(self) -> "Step":
+        """Older journals call it a discard when the panel gives no verdict, though the item was kept."""
+        if (self.stage, self.outcome) == ("panel", "discarded"):
+            self.outcome, self.gate = "no_verdict", None
+        return self
+
 
 class Journal(BaseModel):
     paper_id: str
+    text_hash: str | None = None
+    """Of the paper as it was read. Older journals have none."""
     items: list[Item] = []
     steps: list[Step] = []
 

@@ -22,6 +22,7 @@ from tamperlab.items.provenance import Provenance
 from tamperlab.models.fanout import fan_out
 from tamperlab.models.request import Pending
 from tamperlab.papers.paper import Paper
+from tamperlab.seeding import digest
 
 
 async def build_paper(read: Callable[[], Awaitable[Paper]], shop: Workshop) -> Journal:
@@ -31,6 +32,7 @@ async def build_paper(read: Callable[[], Awaitable[Paper]], shop: Workshop) -> J
                 source = SourcePaper(await read())
             except (TamperlabError, OSError) as error:
                 raise Discarded("unreadable paper", str(error)) from None
+        shop.journal.text_hash = digest(source.paper.text)
         experiments = await choose_experiments(source, shop)
         await fan_out(enumerate(experiments, 1), lambda chosen: _build_original(*chosen, source, shop))
     shop.journal.close()

@@ -1,7 +1,8 @@
 """How far a build has come, for whoever follows `CallOptions.on_progress`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
+from tamperlab.building.cohorts import count_kept
 from tamperlab.building.crew import Recipe
 from tamperlab.building.forecast import clean_pass
 from tamperlab.building.journal import Journal
@@ -25,9 +26,10 @@ class Tracker:
         recipe: Recipe,
         papers: int,
         target: int | None,
+        removed: Collection[str] = (),
     ) -> None:
         """`ended` grows as the build goes on."""
-        self._ended = ended
+        self._ended, self._removed = ended, removed
         self._listener, self._papers, self._target = listener, papers, target
         self._clean_items = recipe.most_items
         # The calls of a clean pass stand in until a paper has finished.
@@ -35,7 +37,7 @@ class Tracker:
 
     def __call__(self, spending: Spending) -> None:
         done = [journal for journal in self._ended if not journal.waiting_for]
-        items = sum(len(journal.items) for journal in self._ended)
+        items = count_kept(self._ended, self._removed)
         calls = spending.answered.calls
         each = sum(len(step.replies) for journal in done for step in journal.steps) / max(len(done), 1)
         left = float(self._papers - len(self._ended))

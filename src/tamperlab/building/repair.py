@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from tamperlab.building.admission import run_gates
 from tamperlab.building.crew import Crew
-from tamperlab.building.journal import Discarded, Step, Try
+from tamperlab.building.journal import UNDECIDED, Discarded, Step, Try
 from tamperlab.building.voting import Gate, GateResult, Material
 
 Draft = TypeVar("Draft", bound=BaseModel)
@@ -47,7 +47,7 @@ async def gated(
 
 
 def discard(failure: GateResult) -> Discarded:
-    prefix = "undecided: " if failure.outcome == "undecided" else ""
+    prefix = UNDECIDED if failure.outcome == "undecided" else ""
     return Discarded(failure.gate, prefix + " | ".join(failure.reasons))
 
 

@@ -62,21 +62,35 @@ class Which(BaseModel, title="Which"):
 
 
 async def run_gate(gate: Gate, material: Material, crew: Crew, purpose: str, turn: int) -> GateResult:
-    """Take votes until the majority is settled. A checker that gives no usable answer counts for no side."""
+    """Take votes until the majority is settled. A seat that nobody can fill counts for no side."""
     seats = gate.seats(crew.recipe)
     majority, checkers = seats // 2 + 1, _seated(crew, seats, turn)
     votes: list[Vote] = []
+    taken = 0
+
+    async def fill(seat: int) -> list[Vote]:
+        everyone = list(dict.fromkeys(crew.recipe.checkers))
+        first = everyone.index(checkers[seat])
+        cast = []
+        for checker in (everyone[first:] + everyone[:first])[: None if crew.stand_ins else 1]:
+            cast.append(await _vote(gate, material, crew, checker, seat, purpose))
+            if cast[-1].outcome != "undecided":
+                break
+        return cast
+
     while True:
         count = {side: sum(vote.outcome == side for vote in votes) for side in ("passed", "failed")}
         needed = majority - max(count.values())
-        if needed <= 0 or len(votes) + needed > seats:
+        if needed <= 0 or taken + needed > seats:
             break
-        numbers = range(len(votes), len(votes) + needed)
-        votes += await all_of(numbers, lambda n: _vote(gate, material, crew, checkers[n], n, purpose))
+        votes += [vote for cast in await all_of(range(taken, taken + needed), fill) for vote in cast]
+        taken += needed
     outcome: GateOutcome = (
         "undecided" if needed > 0 else "passed" if count["passed"] >= majority else "failed"
     )
-    reasons = [] if outcome == "passed" else [reason for vote in votes for reason in vote.objections]
+    # A decline that another checker stood in for is nothing for the writer to repair.
+    heard = [vote for vote in votes if len(votes) == taken or outcome in ("undecided", vote.outcome)]
+    reasons = [] if outcome == "passed" else [reason for vote in heard for reason in vote.objections]
     return GateResult(gate=gate.name, outcome=outcome, reasons=reasons, votes=votes)
 
 

@@ -19,7 +19,13 @@ _LISTED = 5
 def audit_command(
     items: Items,
     models: Models = None,
-    gates: Annotated[bool, typer.Option(help="With -m, also run the gates G3 to G5.")] = True,
+    gates: Annotated[
+        bool,
+        typer.Option(
+            help="With -m, also check that each pair is two different experiments, with a visible "
+            "flaw and no giveaway."
+        ),
+    ] = True,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where a files: model's requests go.")] = Path(
         "audit"
     ),
@@ -94,12 +100,14 @@ def _print_judges(result: "AuditResult") -> None:
 def _print_gates(result: "AuditResult") -> None:
     from tamperlab.audit.results import gates_table
     from tamperlab.cli.tables import print_table
+    from tamperlab.views.gate_names import gate_title
 
     if not any(row.passed or row.objections for row in result.gates):
         return
     print_table(gates_table(result))
     for row in result.gates:
         if failed := [objection.item_id for objection in row.objections if objection.outcome == "failed"]:
-            say(f"Failed {row.gate}: {', '.join(failed[:_LISTED])}{', …' * (len(failed) > _LISTED)}")
+            more = ", …" * (len(failed) > _LISTED)
+            say(f"Failed {gate_title(row.gate)}: {', '.join(failed[:_LISTED])}{more}")
     if any(row.objections for row in result.gates):
         say("--json gives the reasons for each item that did not pass.", style="dim")

@@ -44,22 +44,35 @@ def fetch_command(
         ),
     ] = None,
     until: Annotated[
-        str | None, typer.Option(metavar="DATE", help="With --category: the last day.", show_default="today")
+        str | None,
+        typer.Option(
+            metavar="DATE", help="With --category: the last day, which is included.", show_default="today"
+        ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the papers.")] = Path("papers"),
     tier: Annotated[
         list[str] | None,
-        typer.Option(help="oral, spotlight, poster or all. Repeatable.", show_default="oral and spotlight"),
+        typer.Option(
+            help="Which accepted papers of a list or venue to take: oral, spotlight, poster or all. "
+            "Repeatable.",
+            show_default="oral and spotlight",
+        ),
     ] = None,
-    venue: Annotated[str | None, typer.Option(help="The venue to record, such as 'ICML 2024'.")] = None,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="Only a seeded sample of N papers.")] = None,
+    venue: Annotated[
+        str | None, typer.Option(help="The venue to record in place of the list's, such as 'ICML 2024'.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", help="Take a seeded sample of N papers. A larger N extends it.")
+    ] = None,
     seed: Seed = 0,
     retry: Annotated[
         bool, typer.Option("--retry", help="Look again for papers that were not found.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the papers; download nothing.")] = False,
     arxiv_url: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of arXiv.")] = None,
-    openreview_url: Annotated[str | None, typer.Option(metavar="URL", help="Another OpenReview API.")] = None,
+    openreview_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address of another server with OpenReview's API.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Download papers' sources from arXiv."""
@@ -85,6 +98,8 @@ def fetch_command(
             on_paper=_print_progress,
         )
         (print_json if as_json else _print_summary)(result)
+        if dry_run and not as_json:
+            say("This was a dry run, so nothing was downloaded. Any paper shown as fetched was there before.")
         if result.stopped:
             say(f"Stopped: {result.stopped} Run the same command later to go on.", style="red", stderr=True)
     nothing = not any(paper.file for paper in result.papers)

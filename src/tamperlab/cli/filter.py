@@ -18,11 +18,15 @@ if TYPE_CHECKING:
 def filter_command(
     items: Items,
     models: Models = None,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the marked items go.")] = Path(
-        "filtered.jsonl"
-    ),
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE", help="Where the marked items go. It may be the input, if that is JSON Lines."
+        ),
+    ] = Path("filtered.jsonl"),
     rule: Annotated[
-        str, typer.Option(help="How many of the panel must solve an easy item: all, any, majority or K.")
+        str,
+        typer.Option(help="How many of the panel must solve an easy item: all, any, majority or a number."),
     ] = "all",
     seed: Seed = 0,
     as_json: AsJson = False,

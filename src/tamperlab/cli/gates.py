@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 def gates_command(
     options: CallOptions,
     models: Models = None,
-    split: Annotated[Literal["tune", "test"], typer.Option(help="Which half of the cases.")] = "test",
+    split: Annotated[
+        Literal["tune", "test"],
+        typer.Option(help="Which half of the bundled cases: tune while you change a prompt, test to report."),
+    ] = "test",
     votes: Votes = 3,
     admission_votes: AdmissionVotes = 1,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where files: requests go.")] = Path("runs/gates"),
@@ -47,6 +50,7 @@ def gates_command(
 
 def _show(measured: "GateMeasurement") -> None:
     from tamperlab.cli.tables import print_rows
+    from tamperlab.views.gate_names import gate_title
 
     if not (measured.broken_rejected and measured.sound_admitted):
         return
@@ -55,7 +59,7 @@ def _show(measured: "GateMeasurement") -> None:
         cases = [case for case in measured.cases if case.kind == kind]
         gates = Counter(gate for case in cases for gate in case.rejected_by)
         right = f"{sum(case.right for case in cases)} of {len(cases)}"
-        rejected_by = ", ".join(f"{gate} ({count})" for gate, count in sorted(gates.items()))
+        rejected_by = ", ".join(f"{gate_title(gate)}: {count}" for gate, count in sorted(gates.items()))
         rows.append({"Kind": kind, "Right": right, "Rejected by": rejected_by})
     print_rows("The cases", rows)
     for name, share in (

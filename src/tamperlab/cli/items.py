@@ -28,21 +28,34 @@ def items_command(
     ] = None,
     mapping: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="FIELD=COLUMN", help="The column that holds a field. Repeatable."),
+        typer.Option(
+            "--map",
+            metavar="FIELD=COLUMN",
+            help="The column that holds a field, as in original=good. Repeatable.",
+        ),
     ] = None,
     show: Annotated[str | None, typer.Option(metavar="ID", help="The item whose changes are shown.")] = None,
     drop: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="An item to leave out. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="ID", help="An item to leave out with its twin, by its id after merging. Repeatable."
+        ),
     ] = None,
     drop_invalid: Annotated[
         Path | None,
-        typer.Option(metavar="LABELS", help="Leave out what a sample folder or a table labels invalid."),
+        typer.Option(
+            metavar="LABELS",
+            help="Leave out the items labelled invalid in a `validate sample` folder, or in a table "
+            "with the columns item_id and label.",
+        ),
     ] = None,
     export_as: Annotated[
         str | None,
         typer.Option("--as", metavar="FORM", help="Write --out as training data: prompts or preferences."),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file at --out.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace the file at --out even if it holds something else.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Check, summarise, merge and convert sets of items."""
@@ -106,6 +119,9 @@ def _print_curation(result: "ItemsResult") -> None:
     changes = {
         "Left out as duplicates": [moved.id for moved in result.duplicates],
         "Renamed, as another item has the id": [f"{moved.id} to {moved.now}" for moved in result.renamed],
+        "Papers renamed, as one with another title has the id": [
+            f"{moved.id} to {moved.now}" for moved in result.renamed_papers
+        ],
     }
     for item_id, why in result.dropped.items():
         changes.setdefault(f"Dropped ({why})", []).append(item_id)

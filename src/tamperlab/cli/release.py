@@ -12,14 +12,23 @@ from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
 def release_command(
     items: Items,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, for public/ and private/.")],
-    public_share: Annotated[float, typer.Option(help="The share of the papers that goes public.")] = 0.5,
+    public_share: Annotated[
+        float, typer.Option(help="The share of the papers that goes public, from 0 to 1.")
+    ] = 0.5,
     name: Annotated[str | None, typer.Option(help="The title of the dataset card.")] = None,
     licence: Annotated[
         str | None, typer.Option("--licence", "--license", help="The items' licence, such as cc-by-4.0.")
     ] = None,
-    drop_easy: Annotated[bool, typer.Option("--drop-easy", help="Leave out what `filter` marked.")] = False,
+    drop_easy: Annotated[
+        bool, typer.Option("--drop-easy", help="Leave out the items that `filter` marked easy.")
+    ] = False,
     previous: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="An earlier release, whose split and canary are kept.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="An earlier release of this set. Its papers keep their sides, and its name, "
+            "licence and canary string stay.",
+        ),
     ] = None,
     seed: Seed = 0,
     as_json: AsJson = False,

@@ -1,7 +1,7 @@
 """`build`: papers to items."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +12,18 @@ from tamperlab.building import forecast
 from tamperlab.building.checks import repeated
 from tamperlab.building.cohorts import COHORT_UNDER_BUDGET, build_in_cohorts
 from tamperlab.building.crew import Recipe
-from tamperlab.building.folder import BuildFolder
-from tamperlab.building.funnel import Funnel, count_funnel
+from tamperlab.building.folder import BuildFolder, Tuning
+from tamperlab.building.funnel import Funnel, count_funnel, silences
 from tamperlab.building.journal import Journal, Workshop
 from tamperlab.building.pipeline import build_paper
 from tamperlab.building.progress import Tracker
 from tamperlab.errors import InputError
 from tamperlab.models.client import Client
-from tamperlab.models.config import load_config
+from tamperlab.models.config import checked_effort, load_config, resolve
 from tamperlab.models.options import CallOptions
 from tamperlab.models.pilot import pilot
 from tamperlab.models.spending import Spending
-from tamperlab.models.transports.cluster import Compute, computing
+from tamperlab.models.transports.cluster import computing
 from tamperlab.models.workflow import run_workflow
 from tamperlab.papers.finding import find_papers
 from tamperlab.papers.paper import Paper
@@ -88,18 +88,27 @@ def build_items(
         clash = " and ".join(str(path) for path in paths if paper_id(path) == twice[0])
         raise InputError(f"{clash} would share the id {twice[0]}. Leave one out, or rename it.")
     chosen = shuffled(pilot(paths, options.limit, seed, paper_id), "cohorts", seed, key=paper_id)
-    folder = BuildFolder(out, recipe)
+    folder = BuildFolder(out, recipe, _tuning(recipe, options))
     # A batch is paid for in waves, and small cohorts would multiply the waves.
     frugal = options.max_cost is not None and not (options.batch or options.dry_run)
     ended: list[Journal] = []
+    refused: dict[str, str] = {}
     if options.on_progress and not options.dry_run:
         options = replace(
-            options, on_progress=Tracker(options.on_progress, ended, recipe, len(chosen), target)
+            options,
+            on_progress=Tracker(options.on_progress, ended, recipe, len(chosen), target, folder.removed),
         )
 
     async def workflow(client: Client) -> list[Journal]:
+        async def read(path: Path) -> Paper:
+            paper = await compute(load_paper, path.absolute())
+            if objection := folder.objection(paper):
+                refused[paper.id] = objection
+                raise InputError(objection)
+            return paper
+
         async def build(path: Path) -> Journal:
-            journal = await _build_paper(path, compute, client, recipe, options.dry_run)
+            journal = await _build_paper(path, read, client, recipe, options.dry_run)
             ended.append(journal)
             client.report()
             return journal
@@ -111,25 +120,29 @@ def build_items(
                 recipe,
                 target=target,
                 largest=COHORT_UNDER_BUDGET if frugal else None,
+                removed=folder.removed,
             )
 
     with nullcontext() if options.dry_run else folder.claimed():
         journals, spending = run_workflow(workflow, models=recipe.models, options=options, folder=folder.path)
         unread = [step for journal in journals for step in journal.steps if step.gate == "unreadable paper"]
         if len(unread) == len(journals):
-            raise InputError(f"No paper could be read. {unread[0].reason}")
+            lead = "Nothing was built:" if unread[0].unit in refused else "No paper could be read."
+            raise InputError(f"{lead} {unread[0].reason}")
         for step in unread:
             log.warning("Left out: %s", step.reason)
+        journals = [journal for journal in journals if journal.paper_id not in refused]
+        for sentence in silences(journals):
+            log.warning("%s", sentence)
         funnel = count_funnel(journals) if options.dry_run else folder.save(journals)
     spending.notes += funnel.by_hand.sentences()
     if spending.state == "dry_run":
         spending.notes.append(forecast.NOTE)
+    kept = funnel.admitted if funnel.kept is None else funnel.kept
     if target is None:
         spending.project(len(chosen), len(paths))
-    elif spending.state == "done" and funnel.admitted < target:
-        spending.notes.append(
-            f"The papers gave {funnel.admitted} of the {target} items asked for. Add papers."
-        )
+    elif spending.state == "done" and kept < target:
+        spending.notes.append(f"The papers gave {kept} of the {target} items asked for. Add papers.")
     return Build(**dict(funnel), spending=spending)
 
 
@@ -150,13 +163,27 @@ def checked_recipe(**settings: object) -> Recipe:
     return recipe
 
 
+def _tuning(recipe: Recipe, options: CallOptions) -> Tuning:
+    """`max_tokens` is not among them, since raising it is the cure for a truncated reply."""
+    config, tuning = load_config(options.config), Tuning()
+    for model in recipe.models:
+        spec = resolve(model, recipe.models, options, config)
+        named = {
+            "effort": checked_effort(spec.effort),
+            "temperature": spec.temperature,
+            "revision": spec.revision,
+        }
+        tuning |= {f"{name} of {model}": value for name, value in named.items() if value is not None}
+    return tuning
+
+
 async def _build_paper(
-    path: Path, compute: Compute, client: Client, recipe: Recipe, dry_run: bool
+    path: Path, load: Callable[[Path], Awaitable[Paper]], client: Client, recipe: Recipe, dry_run: bool
 ) -> Journal:
     read: list[Paper] = []
 
     async def read_paper() -> Paper:
-        read.append(await compute(load_paper, path.absolute()))
+        read.append(await load(path))
         if warnings := read[0].warnings:
             more = f" (`tamperlab read` shows {len(warnings) - 1} more)" if len(warnings) > 1 else ""
             log.warning("%s: %s%s", read[0].id, warnings[0], more)

@@ -4,9 +4,11 @@ import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pydantic import Field
+
 from tamperlab.errors import InputError
-from tamperlab.items.curation import Merged, Moved, merge_sets, orphaned_twins
-from tamperlab.items.gated import is_edited, some_ids, with_edits_marked
+from tamperlab.items.curation import Merged, Moved, merge_sets, orphaned_twins, warn_of_unmirrored_twins
+from tamperlab.items.gated import is_edited, some_ids, warn_of_edits, with_edits_marked
 from tamperlab.items.in_memory import ItemSource, several_sources, source_name
 from tamperlab.items.loading import load_set
 from tamperlab.items.saving import holds, write_items
@@ -24,6 +26,8 @@ class ItemsResult(Summary):
     out: Path | None
     duplicates: list[Moved]
     renamed: list[Moved]
+    renamed_papers: list[Moved] = Field(default_factory=list)
+    """Papers that shared an id with a paper of another title."""
     dropped: dict[str, str]
     """Each dropped item's id, and why it went."""
     edited: list[str]
@@ -56,7 +60,7 @@ def check_items(
         for warning in loaded.warnings:
             log.warning(warning if len(sources) == 1 else f"{source_name(source)}: {warning}")
         columns |= loaded.columns
-        sets.append((source_name(source), with_edits_marked(loaded.items, source)))
+        sets.append((source_name(source), with_edits_marked(loaded.items, source, warn=False)))
     merged = merge_sets(sets)
     dropped = dict.fromkeys(_named(merged, [drop] if isinstance(drop, str) else drop), "named")
     if drop_invalid is not None:
@@ -67,6 +71,9 @@ def check_items(
     kept = [item for item in merged.items if item.id not in dropped]
     if not kept:
         raise InputError("Every item would be dropped, so there is no set to write.")
+    edited = [item.id for item in kept if is_edited(item)]
+    warn_of_edits(edited)
+    warn_of_unmirrored_twins(kept)
     shown = next((item for item in kept if show in (None, item.id)), None)
     if shown is None:
         named = " + ".join(map(source_name, sources))
@@ -88,8 +95,9 @@ def check_items(
         out=out,
         duplicates=merged.duplicates,
         renamed=merged.renamed,
+        renamed_papers=merged.renamed_papers,
         dropped=dropped,
-        edited=[item.id for item in kept if is_edited(item)],
+        edited=edited,
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from tamperlab.errors import InputError
-from tamperlab.items.curation import without_easy
+from tamperlab.items.curation import warn_of_unmirrored_twins, without_easy
 from tamperlab.items.in_memory import ItemSource, source_name
 from tamperlab.items.item import Item
 from tamperlab.items.loading import item_record, load_items
@@ -63,6 +63,7 @@ def release_items(
         raise InputError(
             f"Every item of {source_name(items)} is marked easy, so --drop-easy leaves nothing to release."
         )
+    warn_of_unmirrored_twins(kept)
     known = earlier.papers if earlier else {}
     manifest = Release(
         name=name or (earlier.name if earlier else "Tampered experiment proposals"),

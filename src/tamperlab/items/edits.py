@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tamperlab.items.alignment import align
+from tamperlab.alignment import align
 from tamperlab.items.item import Edit
 
 _WORD = re.compile(r"\S+\s*|\s+")

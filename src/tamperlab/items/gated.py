@@ -49,7 +49,7 @@ def as_edited(item: Item) -> Item:
     return item.model_copy(update={"provenance": provenance | {"edited": True}})
 
 
-def with_edits_marked(items: Sequence[Item], source: ItemSource) -> list[Item]:
+def with_edits_marked(items: Sequence[Item], source: ItemSource, *, warn: bool = True) -> list[Item]:
     """The items of `source`, of which none that is known to have changed still claims to be gated."""
     known: dict[str, set[str]] = defaultdict(set)
     claiming = list(filter(_claims_gates, items))
@@ -57,11 +57,14 @@ def with_edits_marked(items: Sequence[Item], source: ItemSource) -> list[Item]:
         for built in _built_items(source):
             known[_making(built)].add(seal(built))
     changed = {item.id for item in claiming if _changed(item, known)}
-    if changed:
-        log.warning(
-            "Edited after the gates, and so no longer marked as gated: %s.", some_ids(sorted(changed))
-        )
+    if warn:
+        warn_of_edits(changed)
     return [as_edited(item) if item.id in changed else item for item in items]
+
+
+def warn_of_edits(ids: Iterable[str]) -> None:
+    if changed := sorted(ids):
+        log.warning("Edited after the gates, and so no longer marked as gated: %s.", some_ids(changed))
 
 
 def some_ids(ids: Iterable[str]) -> str:

@@ -17,6 +17,7 @@ PROSE_SUFFIXES = (".md", ".markdown")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 _DRAFT_SUFFIXES = (".docx", ".ipynb", ".txt")
 _OFFICE_SUFFIXES = (".doc", ".odt", ".rtf")
+_OFFICE_LOCK = "~$"
 _BRACED = re.compile(r"\{([^{}\n]{1,200})\}")
 _NOT_PAPERS = {"readme", "license", "licence", "changelog", "contributing"}
 _NOT_PROSE = re.compile(
@@ -53,7 +54,7 @@ def find_papers(paths: Iterable[str | Path]) -> list[Path]:
             )
         if skipped:
             logging.getLogger(__name__).warning(
-                "%s: not read as papers: %s. A paper is LaTeX, PDF, Word, Markdown, text, a notebook "
+                "%s: not read as papers: %s. A paper is LaTeX, PDF, .docx, Markdown, text, a notebook "
                 "or an archive of them.",
                 path,
                 _listed(skipped, path),
@@ -79,6 +80,7 @@ def _listed(skipped: list[Path], folder: Path) -> str:
 def _papers_in(folder: Path) -> tuple[list[Path], list[Path]]:
     """The papers, and what was passed over although someone might have meant it as one."""
     entries = sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
+    entries = [entry for entry in entries if not entry.name.startswith(_OFFICE_LOCK)]
     if any(entry.name == "paper.json" or entry.suffix.lower() in TEX_SUFFIXES for entry in entries):
         return [folder], []
     papers: list[Path] = []
@@ -119,7 +121,9 @@ def _other_documents(folder: Path) -> list[Path]:
     others = [
         path
         for path in files
-        if (is_document(path) or path.suffix.lower() in endings) and path.stem not in stems
+        if (is_document(path) or path.suffix.lower() in endings)
+        and path.stem not in stems
+        and not path.name.startswith(_OFFICE_LOCK)
     ]
     if not stems or not others:
         return []

@@ -170,6 +170,8 @@ def _chosen(source: Source) -> list[str]:
 
 def _content(source: Source, names: list[str]) -> _Content:
     main, *supplements = names
+    if reason := source.secret(main):
+        raise InputError(f"{main} is never sent ({reason}). If it is a paper, give it another name.")
     if is_pdf(source.data(main)):
         return _pdf(source, main)
     if main.lower().endswith((".docx", ".ipynb")):

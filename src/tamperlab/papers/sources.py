@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from tamperlab.documents.screening import folder_reason, secret_reason
 from tamperlab.errors import InputError
 from tamperlab.tables import decode
 
 MAX_MEMBERS = 20_000
 MAX_FILE_BYTES = 25_000_000
+_SECRET_FOLDERS = {folder_reason(".ssh"), folder_reason(".git")}
 
 
 class Source:
@@ -47,6 +49,18 @@ class Source:
     def is_outside(self, path: str) -> bool:
         name = posixpath.normpath(path)
         return leaves_folder(name) or name in self._outside or f"{name}.tex" in self._outside
+
+    def secret(self, name: str) -> str | None:
+        """Why a file is never sent to a model, going by its name and by that of the file it links to."""
+        for path in (name, self._target(name)):
+            *folders, file = path.split("/")
+            guarded = (reason for reason in map(folder_reason, folders) if reason in _SECRET_FOLDERS)
+            if reason := secret_reason(file) or next(guarded, None):
+                return reason
+        return None
+
+    def _target(self, name: str) -> str:
+        return name
 
     def data(self, name: str) -> bytes:
         return self._files[name]()
@@ -94,6 +108,10 @@ class _OnDisk(Source):
                 else:
                     self._outside.add(name)
         return super().find(names)
+
+    def _target(self, name: str) -> str:
+        real = Path(os.path.realpath(self._root / name))
+        return real.relative_to(self._root).as_posix() if real.is_relative_to(self._root) else real.name
 
 
 def open_folder(folder: Path) -> Source:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tamperlab.items.alignment import align
+from tamperlab.alignment import align
 from tamperlab.items.edits import Span, sentence_diff
 from tamperlab.prompting import render
 from tamperlab.protocols.pairwise import Pairwise, hint_text

@@ -1,7 +1,6 @@
 """Designs from Markdown, text, LaTeX, PDF, docx, notebooks and standard input."""
 
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -27,7 +26,6 @@ Sources = Source | Sequence[Source]
 
 STDIN = "-"
 _PROSE = ("", ".md", ".markdown", ".txt", ".rst", ".org", ".tex", ".pdf", ".docx")
-_NAMED_IN_LATEX = re.compile(r"(?<!\\)%.*|\{\s*([^{}\s]{1,200})\s*\}|\\input +([^{}\s]{1,200})")
 _UNREAD = (".doc", ".odt", ".rtf", ".pages", ".pptx", ".xlsx")
 
 
@@ -150,11 +148,6 @@ def _from_latex(path: Path) -> Design:
 
 
 def latex_design(file: str, text: str, sources: Mapping[str, str], gaps: Sequence[str]) -> Design:
-    for source, latex in sources.items():
-        for name in {braced or bare for braced, bare in _NAMED_IN_LATEX.findall(latex)}:
-            places = (Path(one).parent / name for one in (file, source))
-            if (reason := secret_reason(Path(name).name)) and any(map(os.path.isfile, places)):
-                raise InputError(f"{source} names {name}, which is never sent ({reason}). Remove that line.")
     text = masked(text, "plan.tex")
     _check_size(file, len(text.encode()))
     return Design(file, text, sources=sources, gaps=[*gaps, *["a credential is masked"] * (MASK in text)])

@@ -152,6 +152,11 @@ class _Reader:
 
     def _require(self, name: str) -> str | None:
         found = self._find(name)
+        if found and (reason := self.source.secret(found)):
+            includer = self.open_files[-1] if self.open_files else self.main
+            raise InputError(
+                f"{includer} includes {found}, which is never sent ({reason}). Remove that line."
+            )
         if found is None and name.removesuffix(".tex") not in _SYSTEM_FILES:
             if self.source.is_outside(posixpath.join(self.folders[-1], name)):
                 self._warn(f"{name} is outside the paper's folder, so it is not read")

@@ -14,7 +14,10 @@ TIERS = {
     "oral": r"(?<![a-z])(?:oral|talk)|top.?5",
     "poster": r"poster|accept|(?<![a-z])regular(?![a-z])",
 }
-_NOT_ACCEPTED = re.compile(r"reject|withdr|submitted")
+_NOT_ACCEPTED = re.compile(
+    r"reject|withdr|submitted|declin"
+    r"|(?:(?<![a-z])(?:not|non|never|un)|n['’]t)[\s_-]*(?:yet |been |be )*accept"
+)
 _ID_COLUMNS = ("arxiv_id", "arxiv", "arxiv_url", "url", "link", "id")
 _TITLE_COLUMNS = ("title", "paper_title", "name")
 _AUTHOR_COLUMNS = ("authors", "author", "speakers_authors")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tamperlab.items.alignment import align
+from tamperlab.alignment import align
 from tamperlab.views.designs.blocks import Block, Shown, show, split_blocks
 from tamperlab.views.designs.marks import Marks, Passage
 
