@@ -101,7 +101,7 @@ def build_items(
 
     async def workflow(client: Client) -> list[Journal]:
         async def read(path: Path) -> Paper:
-            paper = await compute(load_paper, path.absolute())
+            paper: Paper = await compute(load_paper, path.absolute())
             if objection := folder.objection(paper):
                 refused[paper.id] = objection
                 raise InputError(objection)
