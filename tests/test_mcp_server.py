@@ -29,12 +29,19 @@ def answer(call):
 async def converse(client, provider):
     assert {tool.name for tool in (await client.list_tools()).tools} == {"review", "compare"}
     found = await client.call_tool("review", {"design": "plan.md", "material": ["."]})
-    assert not found.is_error and "project/train.py:2" in found.content[0].text
+    assert not found.is_error and "*train.py:2" in found.content[0].text
+    assert "project/" not in found.content[0].text + json.dumps(found.structured_content["reviews"])
     assert found.structured_content["outcome"] == "failed"
     compared = await client.call_tool("compare", {"first": "plan.md", "second": {"text": FIXED}})
     assert compared.structured_content["differences"][0]["second"]["file"] == "text"
 
     sent = len(provider.calls)
+    for arguments, cure in [
+        ({"design": "plan.md", "with": ["."]}, "material"),
+        ({"design": "a " * 300}, '"text"'),
+    ]:
+        refused = await client.call_tool("review", arguments)
+        assert refused.is_error and cure in refused.content[0].text
     for name in ("../outside.md", str(Path("outside.md").resolve()), "link.md", "ignored.md", ".env", "-"):
         for arguments in (
             {"design": name},
@@ -52,6 +59,7 @@ async def converse(client, provider):
     results = await asyncio.gather(*calls)
     stopped = [result.structured_content for result in results if result.is_error]
     assert stopped and {one["outcome"] for one in stopped} == {"unfinished"}
+    assert "of the server's $1.00 is left" in json.dumps(stopped) and "--max-cost" not in json.dumps(stopped)
     spent = sum(one.structured_content["spending"]["cost"] for one in (found, compared, *results))
     assert CAP / 2 < spent <= CAP
     assert not (await client.call_tool("review", {"design": "plan.md", "material": ["."]})).is_error

@@ -3,6 +3,9 @@
 An agent chooses what is reviewed. The models, their settings, the cap and the folder are fixed at the start.
 """
 
+import logging
+import os
+import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -28,13 +31,14 @@ from tamperlab.review.designs import Text
 from tamperlab.review.findings import Reviews
 from tamperlab.review.formats import to_markdown
 from tamperlab.review.preflight import REQUESTS, checked_models
-from tamperlab.review.reading import Source
+from tamperlab.review.reading import Source, is_no_path, shown_path
 
 R = TypeVar("R", Reviews, Comparison)
 Given = Annotated[
     str | Text, Field(description='A path in the server\'s folder, or {"text": ..., "name": ...}.')
 ]
 _UNREAD_LISTED = 200
+_OVER_CAP = re.compile(r"--max-cost \S+ (leaves no room.*?)\. Run the command again with a higher --max-cost")
 
 
 class Desk:
@@ -42,6 +46,7 @@ class Desk:
 
     def __init__(self, models: Sequence[str], root: Path, options: CallOptions, cap: float) -> None:
         self._models, self._root, self._options, self._left = models, root, options, cap
+        self._cap = cap
         self._turn = threading.Lock()
 
     def review(
@@ -68,12 +73,13 @@ class Desk:
                 options=options,
             )
         )
-        document = result.model_dump(mode="json")
+        document = self._for_agent(result.model_dump(mode="json"))
+        shown = Reviews.model_validate(document)
         document["outcome"] = result.outcome("blocking")
         for review in document["reviews"]:
             review["not_read_count"] = len(review["not_read"])
             del review["not_read"][_UNREAD_LISTED:]
-        return self._reply(result, document, finished=result.outcome() == "passed")
+        return self._reply(shown, document, finished=result.outcome() == "passed")
 
     def compare(self, first: Given, second: Given, context: Sequence[Given] = ()) -> CallToolResult:
         """Ask which of two designs for one experiment is sounder, in both orders."""
@@ -87,9 +93,32 @@ class Desk:
             )
         )
         finished = result.answered or result.verdict != "undecided"
-        return self._reply(result, result.model_dump(mode="json"), finished=finished)
+        document = self._for_agent(result.model_dump(mode="json"))
+        return self._reply(Comparison.model_validate(document), document, finished=finished)
+
+    def _for_agent(self, value: Any, key: str = "") -> Any:
+        """A result with paths that start from the server's folder, and the cap as the server's own."""
+        if isinstance(value, dict):
+            return {name: self._for_agent(one, name) for name, one in value.items()}
+        if isinstance(value, list):
+            return [self._for_agent(one, key) for one in value]
+        if not isinstance(value, str):
+            return value
+        if key in ("file", "read", "first", "second"):
+            path = Path(value).absolute()
+            if path.is_relative_to(self._root) and ("/" in value or os.path.lexists(path)):
+                return path.relative_to(self._root).as_posix() + "/" * value.endswith("/")
+        elif key == "warnings":
+            folders = "|".join(map(re.escape, (self._root.as_posix(), shown_path(self._root))))
+            return re.sub(rf"(?<!\S)(?:{folders})/", "", value)
+        elif key in ("detail", "notes", "text"):
+            left = f"${max(self._left, 0):.2f} of the server's ${self._cap:.2f} is left"
+            return _OVER_CAP.sub(rf"{left}, which \1. Its owner must restart it", value)
+        return value
 
     def _path(self, name: str) -> Path:
+        if is_no_path(name):
+            raise InputError('A string is taken as a path. Give the text itself as {"text": ...}.')
         path = self._root / name
         if "\0" in name or not path.resolve().is_relative_to(self._root):
             raise InputError(f"{name!r} is outside {self._root}, the only folder that may be read.")
@@ -99,8 +128,6 @@ class Desk:
         """A person may name an ignored file as a design. An agent may not."""
         if isinstance(given, Text):
             return given
-        if "\n" in given:
-            raise InputError('A string is taken as a path. Give the text itself as {"text": ...}.')
         path = self._path(given)
         if not path.is_dir() and (skipped := list_project([path], within=self._root).skipped):
             raise InputError(f"{given} is not sent ({skipped[0].reason}).")
@@ -132,6 +159,16 @@ class Desk:
         )
 
 
+class _Server(MCPServer[None]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK drops an unknown argument, and the review would be paid for without it."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"{name} takes no {', '.join(unknown)}. It takes {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(models: Sequence[str], root: Path, options: CallOptions) -> None:
     """Answer on standard input and output until the client leaves."""
     names, root = checked_models(models), root.expanduser().resolve()
@@ -149,11 +186,11 @@ def serve(models: Sequence[str], root: Path, options: CallOptions) -> None:
         options = replace(options, config=kept, on_progress=None)
         run_workflow(_nothing, models=names, options=options, folder=Path(REQUESTS))
         desk = Desk(names, root, options, options.max_cost or 0)
-        server: MCPServer[None] = MCPServer(
-            "tamperlab", instructions=f"Paths start from {root}.", log_level="WARNING"
-        )
+        server = _Server("tamperlab", instructions=f"Paths start from {root}.", log_level="WARNING")
         for tool in (desk.review, desk.compare):
             server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))(tool)
+        # The SDK gives the root logger a handler, which would repeat each warning.
+        logging.getLogger("tamperlab").propagate = False
         server.run()
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tamperlab.documents.pdf import read_pdf
+from tamperlab.documents.pdf_layout import Glyph, Page, page_texts
 
 
 def pdf(*pieces):
@@ -25,6 +26,20 @@ def lines(*texts):
 @pytest.mark.parametrize(("y", "text"), [(704, "10^5 steps"), (698, "10_5 steps"), (700, "105 steps")])
 def test_a_script_is_marked(y, text):
     assert pdf(*lines("10"), (120, y, 7, "5"), (130, 700, 10, "steps")).text == text
+
+
+@pytest.mark.parametrize(("note", "text"), [("2", "10[^2] steps"), ("3", "10^2 steps")])
+def test_a_footnotes_mark_is_no_power(note, text):
+    foot = [(108, 103, 6, note), (112, 100, 8, "Or fewer.")]
+    assert pdf(*lines("10"), (120, 704, 7, "2"), (130, 700, 10, "steps"), *foot).text.startswith(text)
+
+
+@pytest.mark.parametrize(("drawn", "text"), [("p\u0338=1", "p≠1"), ("x/∈D", "x∉D"), ("a√n", "a √n")])
+def test_a_sign_that_is_drawn_in_pieces_is_whole(drawn, text):
+    glyphs = [
+        Glyph(c, 200 + 5 * n, 205 + 5 * n, 700 + 8 * (c == "√"), 10, False) for n, c in enumerate(drawn)
+    ]
+    assert page_texts([Page(612, glyphs)]) == [text]
 
 
 def test_a_stacked_fraction_is_one_number():

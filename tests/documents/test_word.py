@@ -49,6 +49,12 @@ BOXES = (
 CASES = {
     "power": (para(run("10"), run("5", RAISED)), "10^5"),
     "split power": (para(run("10"), run("-", RAISED), run("4", RAISED), run(" a")), "10^{-4} a"),
+    "raised by hand": (para(run("10"), run("5", '<w:position w:val="8"/>')), "10^5"),
+    "nudged": (para(run("10"), run("5", '<w:position w:val="1"/>')), "105"),
+    "struck in an equation": (
+        para(run("n"), "<m:oMath><m:r><w:rPr><w:strike/></w:rPr><m:t>+1</m:t></m:r></m:oMath>"),
+        "n",
+    ),
     "ordinal": (para(run("1"), run("st", RAISED)), "1st"),
     "fraction": (para(math("f", num="1", den="5")), "1/5"),
     "long fraction": (para(math("f", num="a+b", den="2n")), "(a+b)/(2n)"),

@@ -13,7 +13,7 @@ from tamperlab.models.options import CallOptions
 
 @calls_models
 def compare_command(
-    first: Annotated[Path, typer.Argument(help="Markdown, text, LaTeX, PDF or docx; - for stdin.")],
+    first: Annotated[Path, typer.Argument(help="A plan, paper, program, config or notebook; - for stdin.")],
     second: Annotated[Path, typer.Argument(help="The other design.")],
     options: CallOptions,
     models: Models = None,

@@ -18,7 +18,7 @@ from tamperlab.review.findings import UNDECIDED, Review, Reviews, ReviewSpending
 from tamperlab.review.formats import check_output, write_result
 from tamperlab.review.material import Material, gather
 from tamperlab.review.preflight import REQUESTS, checked_models, warn_about
-from tamperlab.review.reading import Sources, distinct, listed, named_apart, read_context
+from tamperlab.review.reading import Sources, distinct, listed, named_apart, path_of, read_context
 from tamperlab.review.reviewing import review_design
 
 
@@ -56,9 +56,13 @@ def review_designs(
     if claim is not None and not claim.strip():
         raise InputError("--claim is empty. State the claim, or leave the flag out.")
     about = read_context(context, sources)
-    beside = [material] if isinstance(material, str | Path) else material
+    beside = [path_of(one) for one in listed(material)]
+    if None in beside:
+        raise InputError("The material must be files or folders. Give a Text or standard input as context.")
     check_output(out, [*sources, *listed(context), *beside, accepted])
-    gathered = gather(sources, about, beside, main=main, diff=diff, own=[out, accepted, requests])
+    gathered = gather(
+        sources, about, list(filter(None, beside)), main=main, diff=diff, own=[out, accepted, requests]
+    )
     file = Path(accepted or "").expanduser()
     stored = acceptance.Accepted(accepted=[])
     if accepted and (file.exists() or not accept):

@@ -12,9 +12,11 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Indel
 
 from tamperlab.documents import git
+from tamperlab.documents.credentials import MASK
 from tamperlab.documents.document import Document
 from tamperlab.documents.ignoring import Ancestry
-from tamperlab.documents.project import Project, Skipped, check_amount
+from tamperlab.documents.project import OURS, Project, Skipped, check_amount
+from tamperlab.documents.reading import MAX_PLAIN_BYTES
 from tamperlab.documents.screening import HEAD_BYTES, content_reason, folder_reason, name_reason, screened
 from tamperlab.errors import InputError
 
@@ -47,6 +49,8 @@ class Changes:
     files: list[Change]
     skipped: list[Skipped]
     """What could not be compared, or may not be shown, beyond the project's own `skipped`."""
+    unsent: list[Skipped]
+    """Files that changed in a way that the model is not shown."""
 
 
 def changes_since(project: Project, ref: str) -> Changes:
@@ -79,6 +83,7 @@ def changes_since(project: Project, ref: str) -> Changes:
         Change(name, "deleted", _hunks(old[name], None), name, old[name])
         for name in set(gone).intersection(old).difference(moved.values())
     ]
+    unsent = [one for one in project.skipped if _changed_unread(project.root, one, stored.get(one.name))]
     for name, document in new.items():
         was = moved.get(name, name)
         hunks = _hunks(old.get(was), document)
@@ -86,7 +91,22 @@ def changes_since(project: Project, ref: str) -> Changes:
             files.append(Change(name, "added", hunks))
         elif hunks or name in moved:
             files.append(Change(name, "renamed" if name in moved else "changed", hunks, was, old.get(was)))
-    return Changes(base, sorted(files, key=lambda change: change.name), sorted(skipped + unread + withheld))
+        elif MASK in document.text and name in old and old[name].text == document.text:
+            unsent.append(Skipped(name, "only a value that is masked as a credential differs"))
+    files.sort(key=lambda change: change.name)
+    unsent = [one for one in unsent if not one.name.startswith(modules)]
+    return Changes(base, files, sorted(skipped + unread + withheld), unsent)
+
+
+def _changed_unread(root: Path, skipped: Skipped, entry: git.Stored | None) -> bool:
+    """A large file is compared by its size alone."""
+    file = root / skipped.name
+    if skipped.reason in ("empty", OURS) or file.name == ".git" or file.is_symlink() or not file.is_file():
+        return False
+    if entry is None:
+        return not skipped.reason.startswith("ignored")
+    size = file.stat().st_size
+    return size != entry.size if size > MAX_PLAIN_BYTES else not _is_stored(file, entry)
 
 
 def _is_stored(file: Path, entry: git.Stored | None) -> bool:
@@ -113,7 +133,7 @@ def _old_documents(
         reasons[name] = (
             ("a link" if entry.mode == _LINK else None)
             or next(filter(None, map(folder_reason, name.split("/")[:-1])), None)
-            or name_reason(path.name, entry.size, named=path in given)
+            or name_reason(f"{project.root.name}/{name}", entry.size, named=path in given)
             or ancestry.reason(path)
         )
     allowed = {name: entry for name, entry in wanted.items() if not reasons[name]}

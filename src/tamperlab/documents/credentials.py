@@ -8,6 +8,7 @@ import re
 from pathlib import PurePath
 
 MASK = "[credential removed]"
+MASKED = "a credential is masked"
 PRIVATE_KEY = re.compile(
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key-File-\d"
 )
@@ -33,6 +34,10 @@ _PLACED = re.compile(
     r"|\blogin(?: +--\w+)*[ (\"']+([0-9a-f]{32,})|[?&;](?:sig|X-Amz-Signature)=([\w%+/=-]{16,})"
     r"|[aA]uth ?=? ?\( ?[\"'][^\"'\n]{0,80}[\"'], ?[\"']([^\"'\n]+)"
     r"|\b(?:curl\b[^\n]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,80}:|sshpass -p ?[\"']?)([^\s\"']+)"
+    r"|\.login\(\s*[^,()\n]{1,80},\s*[\"']([^\"'\n]+)"
+    r"|\b(?:(?:mysql|mariadb)[\w-]{0,9} (?:[^\n|;&]{0,200}? )?-p|redis-cli (?:[^\n|;&]{0,200}? )?-a "
+    r"|(?:(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)) (?:[^\n|;&]{0,200}? )?-p )"
+    r"(?:\"([^\"\n]+)|'([^'\n]+)|([^\s\"'-][^\s\"']*))"
     r"|<(?i:password|secret|token|api_?key)>([^<\n]+)</"
 )
 _WORD = re.compile(
@@ -53,14 +58,19 @@ _ASSIGNED = re.compile(
 )
 _DEFAULTED = re.compile(rf"[\"'](?:\)\s*or|,(?:[^()]{{0,120}}?default\s*=)?)\s*{_LITERAL}")
 _FOLLOWING = re.compile(rf"[ \t]+(?:{_LITERAL}|(?P<bare>[^\s\"'`\\-]\S{{0,4000}}))")
+_VALUE_FIELD = re.compile(r"[\"']?,?\s{1,80}[\"']?value\b")
+_UNPACKED = re.compile(r"(?m)^[ \t]*\(?([\w.]++(?:, *[\w.]++)++)\)? *= *\(?(.+)")
+_ELEMENT = re.compile(rf" *(?:{_LITERAL}|(?:[^,()]|\([^()]*\))++)")
 _LOOKUP = re.compile(r"(?:env|get|setdefault|argument|option|_string)\(\s*[\"']\Z")
 _REFERENCE = re.compile(
     r"\$[{(]|\$[A-Za-z_]+\Z|\{.*\}\Z|\{\{|<.*>\Z|\[.*\]\Z|%[s(]|[~.]{0,2}/[\w./-]*\Z|[A-Z]+(?:_[A-Z]+)+\Z|\W*\Z"
     r"|(?i:none|null|true|false|yes|no|str|string|required|optional|empty)\W*\Z|!\w+\Z|\[credential"
+    r"|(?:\d{1,2}|\d\.\d+)[,;)}]*\Z"
 )
 _RANDOM = re.compile(r"[A-Za-z0-9+/]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}")
 _WORDS_OR_CALL = re.compile(r"[a-z]+ [a-z]+ [a-z]|[\w.]+[(\[]")
 _PROSE = ("md", "markdown", "rst", "tex", "docx", "pdf")
+_SETTINGS = ("yaml", "yml", "ini", "cfg", "conf", "properties")
 _CODE = ("py", "ipynb", "r", "jl", "m", "js", "ts", "java", "go", "rs", "c", "cc", "cpp", "cu", "h", "lua")
 
 
@@ -93,30 +103,61 @@ def _private_keys(text: str) -> list[tuple[int, int]]:
 
 def _named(text: str, suffix: str) -> list[tuple[int, int]]:
     """Values under a name that says what they are. `token` or `key` needs a value that looks random."""
-    spans = []
+    spans, unpacked = _unpacked(text) if suffix in _CODE else ([], set())
     for word in _WORD.finditer(text):
         line = text[max(word.start() - 120, 0) : word.end()]
         before = _NAME.sub("", line)
         name, lead = line[len(before) :], before.rpartition("\n")[2].lstrip()
-        found = _ASSIGNED.match(text, word.end())
+        field = _VALUE_FIELD.match(text, word.end())
+        found = _ASSIGNED.match(text, (field or word).end())
         if not found and _LOOKUP.search(before):
             found = _DEFAULTED.match(text, word.end())
         elif not found and (name.startswith("--") or lead in ("ENV ", "%env ", "setenv ")):
             found = _FOLLOWING.match(text, word.end())
-        if not found or _HARMLESS.search(name):
+        if not found or word.end() in unpacked or _HARMLESS.search(name):
             continue
         group = "quoted" if found["quoted"] else "bare"
         value, start = found[group], found.start(group)
         if before.endswith("${"):
             value = value.partition("}")[0]
-        is_bare = group == "bare" and not lead.startswith(("%", "!"))
+        # A connection string, such as "Uid=me;Pwd=…;".
+        is_quoted = lead.endswith(";") or lead.count('"') % 2 or lead.count("'") % 2
+        if in_string := group == "bare" and is_quoted and text[word.end() : start] == "=":
+            value = value.partition(";")[0]
+        is_bare = group == "bare" and not in_string and not lead.startswith(("%", "!"))
         is_variable = is_bare and suffix in _CODE and not lead.startswith("#")
         is_prose = is_bare and suffix in (*_PROSE, *_CODE) and _WORDS_OR_CALL.match(text, start)
         is_sure = _SURE.search(name) and not (is_variable or is_prose or _REFERENCE.match(value))
         is_expression = value.startswith("${") or (is_variable and re.search(r"[.(\[_]", value))
-        if is_sure or (_looks_random(value) and not is_expression):
+        if is_sure and is_bare and suffix in _SETTINGS and (field or lead in ("", "- ")) and value[0] != "&":
+            spans.append((start, _scalar_end(text, start, len(before.rpartition("\n")[2]))))
+        elif is_sure or (_looks_random(value) and not is_expression):
             spans.append((start, start + len(value)))
     return spans
+
+
+def _unpacked(text: str) -> tuple[list[tuple[int, int]], set[int]]:
+    """The credentials in lines such as `user, password = "me", "…"`, and where each of those names ends."""
+    spans, ends = [], set()
+    for line in _UNPACKED.finditer(text):
+        names = list(re.compile(r"[\w.]+").finditer(text, *line.span(1)))
+        values = list(_ELEMENT.finditer(text, *line.span(2)))
+        # In a call's arguments, the next value is a keyword.
+        if len(values) < len(names) or re.match(r" *\w+ *=", values[1][0]):
+            continue
+        for name, value in zip(names, values, strict=False):
+            ends.add(name.end())
+            quoted = value["quoted"] or ""
+            is_random = _WORD.search(name[0]) and not _HARMLESS.search(name[0]) and _looks_random(quoted)
+            if (is_random or _SURE.search(name[0])) and not _REFERENCE.match(quoted):
+                spans.append(value.span("quoted"))
+    return spans, ends
+
+
+def _scalar_end(text: str, start: int, indent: int) -> int:
+    """A setting without quotes runs to a comment or its line's end, and on over lines that are set deeper."""
+    rest = re.compile(rf"\S+(?:[ \t]+[^\s#]\S*)*(?:\n {{{indent + 1},}}[^\s#].*)*").match(text, start)
+    return rest.end() if rest else start
 
 
 def _looks_random(value: str) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tamperlab.documents.document import script
+from tamperlab.documents.word_styles import is_shown
 
 
 def equation(node: Any) -> str:
@@ -23,6 +24,8 @@ def equation(node: Any) -> str:
         case "t":
             return node.text or ""
         case "del" | "moveFrom":
+            return ""
+        case "r" if not is_shown([node]):
             return ""
         case "f" if setting("type", "") == "noBar":
             return f"{part('num')} choose {part('den')}"

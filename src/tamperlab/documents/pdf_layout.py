@@ -1,7 +1,9 @@
 """From a PDF's placed characters to lines, with superscripts marked and margin line numbers left out."""
 
+import re
+import unicodedata
 from collections import defaultdict
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from tamperlab.documents.document import script
@@ -14,6 +16,7 @@ _SCRIPT_SIZE = 0.9
 _MARGIN = 0.25
 _SHORTEST_COUNT = 3
 _FULL_PAGE = 20
+_NEGATED = re.compile("(?:\u0338 ?|/(?=∈))([=∈≡∼≈<>≤≥⊂⊆])")
 
 
 class Glyph(NamedTuple):
@@ -44,8 +47,30 @@ def page_texts(pages: list[Page]) -> list[str]:
         lines = _lines([word for word in found if id(word) not in numbers])
         # PDFium gives a character beyond U+FFFF, such as a mathematical letter, in two halves.
         text = "\n".join(map(_line_text, lines)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        texts.append(text.strip(" \n"))
+        texts.append(_with_signs(_with_notes(text, lines)).strip(" \n"))
     return texts
+
+
+def _with_notes(text: str, lines: list[list[Word]]) -> str:
+    """A footnote's mark on a number is no power. A note starts with its number, small and raised."""
+    for line in lines:
+        glyphs = [glyph for word in line[:2] for glyph in word]
+        mark = "".join(glyph.text for glyph in takewhile(lambda glyph: glyph.text.isdecimal(), glyphs))
+        if not mark or len(mark) == len(glyphs):
+            continue
+        first, body = glyphs[0], glyphs[len(mark)]
+        is_raised = first.baseline - body.baseline > _SCRIPT_SHIFT * body.size
+        power = script("^", mark)
+        # Of several, nothing tells which is the mark.
+        if is_raised and first.size < _SCRIPT_SIZE * body.size and text.count(power) == 1:
+            text = re.sub(rf"(?<=\d){re.escape(power)}", f"[^{mark}]", text)
+    return text
+
+
+def _with_signs(text: str) -> str:
+    """TeX draws a negated relation in two pieces, and sets a root's sign above its line."""
+    text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", found[1] + "\u0338"), text)
+    return re.sub(r"\s?√\n", " √", text)
 
 
 def _words(glyphs: list[Glyph]) -> list[Word]:

@@ -16,6 +16,7 @@ from tamperlab.errors import InputError
 MAX_ENTRIES = 200_000
 MAX_READ_FILES = 5_000
 MAX_READ_BYTES = 100_000_000
+OURS = "written by tamperlab"
 _CURE = "Name only the folders that hold the experiment."
 _LEAVES = "a link that leaves the folder"
 
@@ -166,7 +167,7 @@ class _Walk:
             return self.skip(path, reason)
         try:
             status = os.lstat(path)
-            reason = name_reason(path.rpartition("/")[2], status.st_size, named=named)
+            reason = name_reason(f"{self._root.name}/{path[self._prefix :]}", status.st_size, named=named)
             if not stat.S_ISREG(status.st_mode):
                 reason = "not an ordinary file"
             elif not reason:

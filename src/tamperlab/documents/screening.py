@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tamperlab.documents.credentials import MASK, PRIVATE_KEY, masked
+from tamperlab.documents.credentials import MASK, MASKED, PRIVATE_KEY, masked
 from tamperlab.documents.document import Document, in_parts
 from tamperlab.documents.reading import CONVERTED_SUFFIXES, MAX_PLAIN_BYTES, convert, plain
 from tamperlab.errors import InputError
@@ -43,7 +43,10 @@ _BINARY = re.compile(r"png|jpe?g|gif|svg|eps|webp|mp[34]|wav|zip|gz|tgz|tar|bz2|
 _NOT_A_PROGRAM = re.compile(
     r"# %% cell \d+ \[(?:raw\]|code\]\n%%(?:bash|sh|script|(?:write)?file (?!\S+\.py)))"
 )
-_CONFIG_OR_DATA = ("json", "txt", "xml", "html", "yaml", "yml")
+_RECORDS = ("json", "txt", "xml", "html")
+_CONFIG_OR_DATA = (*_RECORDS, "yaml", "yml")
+_DATA_FOLDER = re.compile(r"(?:^|[/_-])(?:data(?:sets?)?|corpus|corpora)(?:/|$)")
+_CONFIG_FOLDER = re.compile(r"(?:^|/)(?:conf(?:igs?)?|cfgs?)(?:/|$)")
 
 
 def folder_reason(name: str) -> str | None:
@@ -56,9 +59,9 @@ def secret_reason(name: str) -> str | None:
     return "private key" if _KEY.fullmatch(name.lower()) else None
 
 
-def name_reason(name: str, size: int, *, named: bool = False) -> str | None:
-    """Why a file stays behind, from its name and size. Data and PDFs go only if they are `named`."""
-    name = name.lower()
+def name_reason(path: str, size: int, *, named: bool = False) -> str | None:
+    """Why a file stays behind, from its path in the project and its size. Data and PDFs must be `named`."""
+    folder, _, name = path.lower().rpartition("/")
     ending = name.rpartition(".")[2] if "." in name else ""
     if reason := secret_reason(name):
         return reason
@@ -68,7 +71,9 @@ def name_reason(name: str, size: int, *, named: bool = False) -> str | None:
         return "lock file"
     if _BINARY.fullmatch(ending) or (ending == "pdf" and not named):
         return "binary"
-    if not named and (_DATA.fullmatch(ending) or (ending in _CONFIG_OR_DATA and size > MAX_CONFIG_BYTES)):
+    is_large = ending in _CONFIG_OR_DATA and size > MAX_CONFIG_BYTES
+    is_record = ending in _RECORDS and _DATA_FOLDER.search(folder) and not _CONFIG_FOLDER.search(folder)
+    if not named and (_DATA.fullmatch(ending) or is_large or is_record):
         return "data"
     limit = MAX_PLAIN_BYTES if f".{ending}" in (*CONVERTED_SUFFIXES, ".md") else MAX_FILE_BYTES
     if size > limit:
@@ -102,5 +107,5 @@ def screened(name: str, data: bytes) -> Document:
     if len(document.text.encode(errors="replace")) > MAX_FILE_BYTES:
         raise InputError("over the limit of 1 MB for one file")
     places = [str(number) for number, part in enumerate(document.parts(), 1) if MASK in part]
-    notes = [f"a credential is masked in {document.unit} {', '.join(places[:10])}"] if places else []
+    notes = [f"{MASKED} in {document.unit} {', '.join(places[:10])}"] if places else []
     return replace(document, gaps=[*document.gaps, *notes])

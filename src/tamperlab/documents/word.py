@@ -17,7 +17,7 @@ from mammoth.docx.dingbats import dingbats
 
 from tamperlab.documents.document import Document, in_parts, script
 from tamperlab.documents.equations import equation
-from tamperlab.documents.word_styles import Styles, W, inherited, value
+from tamperlab.documents.word_styles import OFF, Styles, W, inherited, is_shown, value
 from tamperlab.errors import InputError
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -27,7 +27,8 @@ _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen":
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr"}
 _UNREAD = {"OLEObject": "an embedded object", "altChunk": "an embedded file", "chart": "a chart"}
 _MARKS = {"superscript": "^", "subscript": "_"}
-_OFF = (None, "0", "false", "off")
+_SCRIPT_HALF_POINTS = 4
+_SCRIPT_LENGTH = 8
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, SyntaxError, AttributeError, RuntimeError)
 
 
@@ -52,10 +53,19 @@ def _kind(node: Any) -> str:
 
 def _children(node: Any) -> list[Any]:
     children = [child for child in node.iterchildren("{*}*") if _kind(child) not in _UNSEEN]
-    if _kind(node) == "sdt" and value(node, "sdtPr/showingPlcHdr") not in _OFF:
+    if _kind(node) == "sdt" and value(node, "sdtPr/showingPlcHdr") not in OFF:
         return []
     # Word saves a text box twice, once for older programs.
     return children[:1] if _kind(node) == "AlternateContent" else children
+
+
+def _shifted(chain: list[Any]) -> str:
+    """The mark of a short run that was raised or lowered by hand."""
+    position = inherited(chain[:2], "rPr/position") or ""
+    shift = int(position) if position.removeprefix("-").isdecimal() else 0
+    if abs(shift) < _SCRIPT_HALF_POINTS or len("".join(chain[0].itertext(W + "t"))) > _SCRIPT_LENGTH:
+        return ""
+    return "^" if shift > 0 else "_"
 
 
 def _within(node: Any, kind: str) -> Iterator[Any]:
@@ -118,8 +128,8 @@ class _Reader:
             kind = _kind(child)
             if kind == "r":
                 chain = [child, *self._styles.lineage(value(child, "rPr/rStyle")), *styles]
-                if all(inherited(chain, f"rPr/{name}") in _OFF for name in ("vanish", "strike", "dstrike")):
-                    raised = _MARKS.get(inherited(chain, "rPr/vertAlign") or "", "")
+                if is_shown(chain):
+                    raised = _MARKS.get(inherited(chain, "rPr/vertAlign") or "") or _shifted(chain)
                     face = inherited(chain, "rPr/rFonts", "ascii") or ""
                     yield from self._runs(child, styles, boxes, raised, face)
             elif kind == "t":

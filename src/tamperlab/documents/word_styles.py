@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+OFF = (None, "0", "false", "off")
 _ROMAN = {
     **{"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50},
     **{"xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1},
@@ -76,6 +77,11 @@ class Styles:
 
 def inherited(chain: list[Any], path: str, attribute: str = "val") -> str | None:
     return next((found for node in chain if (found := value(node, path, attribute)) is not None), None)
+
+
+def is_shown(chain: list[Any]) -> bool:
+    """Whether a run, followed by its styles, is neither hidden nor struck."""
+    return all(inherited(chain, f"rPr/{name}") in OFF for name in ("vanish", "strike", "dstrike"))
 
 
 def _spelt(number: int, form: str) -> str:

@@ -39,7 +39,7 @@ def find_papers(paths: Iterable[str | Path]) -> list[Path]:
                 else "Check the path."
             )
             raise InputError(f"{path}: no such file or folder. {cure}")
-        papers, skipped = _papers_in(path) if path.is_dir() else ([path], [])
+        papers, skipped = papers_in(path) if path.is_dir() else ([path], [])
         if not papers:
             held = f" It holds {_listed(skipped, path)}." if skipped else ""
             raise InputError(
@@ -77,7 +77,7 @@ def _listed(skipped: list[Path], folder: Path) -> str:
     return f"{names} and {len(rest):,} more ({counts})" if rest else names
 
 
-def _papers_in(folder: Path) -> tuple[list[Path], list[Path]]:
+def papers_in(folder: Path) -> tuple[list[Path], list[Path]]:
     """The papers, and what was passed over although someone might have meant it as one."""
     entries = sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
     entries = [entry for entry in entries if not entry.name.startswith(_OFFICE_LOCK)]
@@ -97,7 +97,7 @@ def _papers_in(folder: Path) -> tuple[list[Path], list[Path]]:
             elif entry.is_symlink() or _FIGURE_FOLDER.match(entry.name):
                 skipped.append(entry)
             else:
-                inner, passed_over = _papers_in(entry)
+                inner, passed_over = papers_in(entry)
                 papers += inner
                 skipped += passed_over
         elif is_document(entry) or entry.suffix.lower() in _ARCHIVE_SUFFIXES or _is_eprint(entry):

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from tamperlab.documents.pdf import is_pdf, read_pdf
-from tamperlab.documents.reading import MAX_DOCUMENT_BYTES, convert, plain
+from tamperlab.documents.reading import CONVERTED_SUFFIXES, MAX_DOCUMENT_BYTES, convert, plain
 from tamperlab.documents.screening import screened
 from tamperlab.errors import InputError
 from tamperlab.papers.archives import unpack
@@ -18,7 +18,7 @@ from tamperlab.papers.metadata import ARXIV_ID, Metadata, load_metadata, slug, s
 from tamperlab.papers.paper import Paper
 from tamperlab.papers.sources import Source, open_around, open_folder
 
-__all__ = ["find_papers", "latex_with_sources", "load_paper", "paper_id"]
+__all__ = ["find_papers", "latex_with_sources", "load_paper", "paper_id", "paper_with_sources"]
 
 MAX_TEXT_BYTES = 5_000_000
 MISSING_FILES_NAMED = 5
@@ -33,11 +33,21 @@ class _Content(NamedTuple):
     authors: list[str]
 
 
+class Sourced(NamedTuple):
+    """A paper less the files that git ignores, with the text of each file that went into it."""
+
+    main: Path
+    text: str
+    title: str
+    sources: dict[Path, str]
+    warnings: list[str]
+
+
 def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
     """Read a folder, an archive, or a single document. Warnings are returned, not logged."""
     location = _existing(path)
     known = load_metadata(location)
-    content, warnings = _read(location, main or known.main, shown=path)
+    content, source = _read(location, main or known.main, shown=path)
     identity, arxiv_id = _identify(location, known)
     return Paper(
         id=identity,
@@ -45,7 +55,7 @@ def load_paper(path: str | Path, *, main: str | None = None) -> Paper:
         title=known.title or content.title,
         authors=known.authors or content.authors,
         main=content.main,
-        warnings=warnings,
+        warnings=_abridged(list(source.warnings)),
         venue=known.venue,
         year=known.year,
         licence=known.licence,
@@ -63,13 +73,27 @@ def paper_id(path: str | Path) -> str:
     return _identify(location, known)[0]
 
 
-def latex_with_sources(path: Path) -> tuple[str, dict[str, str], list[str]]:
-    """One `.tex` file's clean text, the files that it came from by their paths, and the warnings."""
-    folder = open_folder(path.parent)
-    document = read_document(folder, path.name)
-    names = dict.fromkeys([path.name, *sorted(document.files)])
-    sources = {(path.parent / name).as_posix(): folder.text(name) for name in names}
-    return document.text, sources, list(folder.warnings)
+def latex_with_sources(path: Path) -> Sourced:
+    """One `.tex` file, with no supplements."""
+    source = open_folder(path.parent)
+    source.honour_ignores(path.name)
+    document = read_document(source, path.name)
+    return _sourced(_Content(path.name, document.text, document.title, []), source, path.parent)
+
+
+def paper_with_sources(path: Path, main: str | None) -> Sourced:
+    location = _existing(path)
+    known = load_metadata(location)
+    content, source = _read(location, main or known.main, shown=path, ignoring=True)
+    paper = _sourced(content, source, path if path.is_dir() else path.parent)
+    return paper._replace(main=paper.main if path.is_dir() else path, title=known.title or paper.title)
+
+
+def _sourced(content: _Content, source: Source, folder: Path) -> Sourced:
+    names = [name for name in source.used if not name.lower().endswith(CONVERTED_SUFFIXES)]
+    sources = {folder / name: source.text(name) for name in names}
+    warnings = _abridged(list(source.warnings))
+    return Sourced(folder / content.main, content.text, content.title, sources, warnings)
 
 
 def _identify(location: Path, known: Metadata) -> tuple[str, str | None]:
@@ -95,7 +119,9 @@ def _existing(path: str | Path) -> Path:
     raise InputError(f"{path}: no such file or folder. {cure}")
 
 
-def _read(path: Path, main: str | None, shown: str | Path) -> tuple[_Content, list[str]]:
+def _read(
+    path: Path, main: str | None, shown: str | Path, *, ignoring: bool = False
+) -> tuple[_Content, Source]:
     try:
         opened = _opened(path)
         if isinstance(opened, Source):
@@ -103,6 +129,8 @@ def _read(path: Path, main: str | None, shown: str | Path) -> tuple[_Content, li
         else:
             name = re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)
             source, names = open_around(path, name, opened), [name]
+        if ignoring:
+            source.honour_ignores(names[0])
         content = _content(source, names)
         if not isinstance(opened, Source) and any("is outside" in warning for warning in source.warnings):
             source.warn("to follow ../, give the folder above, and name this file with --main")
@@ -118,7 +146,7 @@ def _read(path: Path, main: str | None, shown: str | Path) -> tuple[_Content, li
             )
     except InputError as error:
         raise InputError(f"{shown}: {error}") from None
-    return content, _abridged(list(source.warnings))
+    return content, source
 
 
 def _opened(path: Path) -> Source | bytes:

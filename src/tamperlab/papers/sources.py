@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from tamperlab.documents.ignoring import Ancestry
 from tamperlab.documents.screening import folder_reason, secret_reason
 from tamperlab.errors import InputError
 from tamperlab.tables import decode
@@ -28,6 +29,8 @@ class Source:
         self._outside = set(outside)
         self._texts: dict[str, str] = {}
         self.warnings: dict[str, None] = {}
+        self.used: dict[str, None] = {}
+        """The files that were read, in order."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -63,7 +66,13 @@ class Source:
         return name
 
     def data(self, name: str) -> bytes:
+        self.used[name] = None
         return self._files[name]()
+
+    def honour_ignores(self, main: str) -> None:
+        """Start afresh, and read what git ignores as empty, unless it ignores `main` too."""
+        self._texts.clear()
+        self.used.clear()
 
     def text(self, name: str) -> str:
         if name not in self._texts:
@@ -96,7 +105,24 @@ class _OnDisk(Source):
 
     def __init__(self, folder: Path, files: dict[str, Callable[[], bytes]]) -> None:
         self._root, self._listed = folder, files
+        self._ancestry: Ancestry | None = None
         super().__init__(files)
+
+    def honour_ignores(self, main: str) -> None:
+        super().honour_ignores(main)
+        self._ancestry = Ancestry()
+        if self._ignored(main):
+            self._ancestry = None
+
+    def _ignored(self, name: str) -> str | None:
+        path = self._root / name
+        return self._ancestry and (self._ancestry.reason(path) or self._ancestry.reason(path.resolve()))
+
+    def data(self, name: str) -> bytes:
+        if reason := self._ignored(name):
+            self.warn(f"{name} is left out, since it is {reason}")
+            return b""
+        return super().data(name)
 
     def find(self, paths: Iterable[str]) -> str | None:
         names = [posixpath.normpath(path) for path in paths]

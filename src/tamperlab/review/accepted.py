@@ -61,7 +61,9 @@ def accept(stored: Accepted, path: Path, reviews: Sequence[Review], ids: Sequenc
         for finding in review.findings:
             entry = Entry(
                 file=_relative(review.file, path),
-                quote=" ".join(finding.passage.quote.split()) if finding.passage else None,
+                quote=" ".join(finding.passage.quote.split())
+                if finding.passage and not finding.passage.removed
+                else None,
                 quoted_from=_quoted_from(finding, review, path),
                 reason=reason,
                 **finding.model_dump(include={"category", "severity", "title", "missing"}),

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from tamperlab.documents.changes import Change, changes_since
 from tamperlab.documents.git import repository_of
 from tamperlab.documents.project import Project, list_project
 from tamperlab.errors import InputError
-from tamperlab.review.designs import Passage
+from tamperlab.review.designs import Design, Passage
+from tamperlab.review.findings import by_reason
+from tamperlab.review.reading import as_design, shown_path
 
 
 @dataclass
@@ -23,11 +26,22 @@ class Branch:
     def covers(self, file: Path) -> bool:
         return file.resolve().as_posix() in self.compared
 
+    @cached_property
+    def before(self) -> dict[str, Design]:
+        """The old text of each changed file, by the name that the model knows."""
+        return {
+            change.name: as_design(shown_path(path), change.old)
+            for path, change in self.changes.items()
+            if change.old
+        }
+
     def wrote(self, passage: Passage | None) -> bool:
         """Whether the passage is on changed lines, in words that the file did not hold before."""
         change = self.changes.get(Path(passage.file).resolve()) if passage else None
         if not (passage and change):
             return False
+        if passage.removed:
+            return True
         first = passage.line or passage.cell or passage.page or passage.paragraph or 0
         touched = any(
             hunk.new.start <= (passage.end_line or first) and first < hunk.new.stop for hunk in change.hunks
@@ -52,6 +66,12 @@ def read_branch(ref: str, written: Sequence[Path], project: Project | None) -> B
         branch.compared.update(file.location for file in part.files)
         found = changes_since(part, ref)
         branch.warnings += [f"{name} was not compared with {ref}: {why}" for name, why in found.skipped]
+        unsent = by_reason((shown_path(part.root / name), why) for name, why in found.unsent)
+        branch.warnings += [
+            f"Changed since {ref} but not read ({why}): {files}."
+            + " Name a file with --with to send it." * (why == "data")
+            for why, files in unsent.items()
+        ]
         now, _ = part.read(change.name for change in found.files)
         for change in found.files:
             branch.changes[part.root / change.name] = change

@@ -1,11 +1,13 @@
 """Two designs, judged in both orders. A winner is named only where the orders agree."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from textwrap import dedent
 from typing import Literal
 
 from pydantic import BaseModel
 
+from tamperlab.documents.credentials import MASK
 from tamperlab.items.edits import Span, sentence_diff
 from tamperlab.items.item import Item
 from tamperlab.models.reasoning import without_thinking
@@ -94,10 +96,14 @@ async def compare(
     if same_words(first, second):
         apart = "" if first.text == second.text else " apart from spacing"
         reason = f"The two designs are identical{apart}, so no model was called."
+        if MASK in first.text:
+            reason = "The designs differ at most in values masked as credentials, so no model was called."
         return Comparison(
             first=first.file, second=second.file, verdict="undecided", reason=reason, protocol=None
         )
     by_line = _by_line(first, second)
+    if by_line:
+        first, second = replace(first, is_code=True), replace(second, is_code=True)
     spans = (line_diff if by_line else sentence_diff)(first.text, second.text)
     close = are_close(spans)
     protocol = Pairwise() if not close else LineContrast() if by_line else Contrast()

@@ -5,9 +5,11 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from pydantic import BaseModel
 
+from tamperlab.documents.credentials import MASKED
 from tamperlab.documents.document import Unit
 from tamperlab.items.quotes import Quotable
 
@@ -25,6 +27,7 @@ _TRAILING = re.compile(r"[^\w\s]{0,4}")
 # Fewer words in quotation marks are a term or a label, not a citation.
 _CITATION_WORDS = 4
 _LONG_LINE = 200
+_FEW = 5
 _REMOVED = "[quotation removed: not in the text]"
 
 
@@ -40,16 +43,20 @@ class Passage(BaseModel):
     cell: int | None = None
     is_code: bool = False
     """Its line breaks and indentation matter."""
+    also_at: list[int] = []
+    """Some other lines, cells, pages or paragraphs of the file that hold the same words."""
+    removed: bool = False
+    """The branch took it out, and its place is in the old text."""
 
     @property
     def place(self) -> str:
-        if self.line:
-            return f"{self.file}:{self.line}"
-        if self.cell:
-            return f"{self.file}, cell {self.cell}"
-        if self.page:
-            return f"{self.file}, page {self.page}"
-        return f"{self.file}, paragraph {self.paragraph}" if self.paragraph else self.file
+        unit = next((unit for unit in ("line", "cell", "page", "paragraph") if getattr(self, unit)), None)
+        if not unit:
+            return self.file
+        also = f" (also at {unit} {', '.join(map(str, self.also_at))})" if self.also_at else ""
+        if unit == "line" and not self.removed:
+            return f"{self.file}:{self.line}{also}"
+        return f"{self.file}, {'removed ' * self.removed}{unit} {getattr(self, unit)}{also}"
 
 
 @dataclass(frozen=True)
@@ -95,9 +102,16 @@ class Design:
         if self.is_code:
             start = self.text.rfind("\n", 0, span[0]) + 1
             end = span[1] + len(self.text[span[1] : span[1] + _LONG_LINE].partition("\n")[0])
-            return self.passage(start if span[0] - start < _LONG_LINE else span[0], end)
-        punctuation = _TRAILING.match(self.text, span[1])
-        return self.passage(span[0], punctuation.end() if punctuation else span[1])
+            passage = self.passage(start if span[0] - start < _LONG_LINE else span[0], end)
+        else:
+            punctuation = _TRAILING.match(self.text, span[1])
+            passage = self.passage(span[0], punctuation.end() if punctuation else span[1])
+        if not self.sources:
+            again = re.compile(rf"(?<!\w){re.escape(self.text[span[0] : span[1]])}(?!\w)")
+            others = (self.passage(*one.span()) for one in islice(again.finditer(self.text, span[1]), _FEW))
+            places = {getattr(other, self.unit) for other in others}
+            passage.also_at = sorted(places - {getattr(passage, self.unit)})
+        return passage
 
     def passage(self, start: int, end: int) -> Passage:
         passage = Passage(quote=self.text[start:end], file=self.file, is_code=self.is_code)
@@ -119,13 +133,16 @@ class Design:
         for part in [passage.quote, *(" ".join(words[at : at + 6]) for at in range(min(len(words) - 5, 40)))]:
             for source in self._source_designs:
                 if found := source.find(part):
-                    return found.model_copy(update={"quote": passage.quote})
+                    also_at = found.also_at if part == passage.quote else []
+                    return found.model_copy(update={"quote": passage.quote, "also_at": also_at})
         return passage
 
     def warnings(self) -> list[str]:
         """What was not read, and whether the text seems to address the reviewer or imitate our prompts."""
-        more = f" (and {len(self.gaps) - 1} more like it)" if len(self.gaps) > 1 else ""
-        gaps = [f"{self.file} was not read whole: {gap}{more}" for gap in self.gaps[:1]]
+        unread = [gap for gap in self.gaps if not gap.startswith(MASKED)]
+        more = f"; and {len(unread) - _FEW} more" if len(unread) > _FEW else ""
+        gaps = [f"{self.file} was not read whole: {'; '.join(unread[:_FEW])}{more}"] if unread else []
+        gaps += [f"{self.file}: {gap}" for gap in self.gaps if gap.startswith(MASKED)]
         if not (found := _STEERING.search(self.text)):
             return gaps
         passage = self.passage(*found.span())

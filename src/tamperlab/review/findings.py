@@ -1,18 +1,33 @@
 """Reviews as the user gets them: every quote is the design's own text, at a place that code found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, PrivateAttr, SerializeAsAny
 
+from tamperlab.errors import InputError
 from tamperlab.models.spending import Spending
-from tamperlab.protocols.reviewer import Severity, at_least
+from tamperlab.protocols.reviewer import SEVERITIES, Severity, at_least
 from tamperlab.review.designs import Design, Passage
 
 Status = Literal[
     "answered", "declined", "truncated", "unreadable", "too_long", "pending", "error", "skipped", "unchanged"
 ]
 UNDECIDED = "the model first chooses from a map of these files"
+_NAMED = 12
+
+
+def some(files: Sequence[str]) -> str:
+    more = len(files) - _NAMED
+    return ", ".join(files[:_NAMED]) + (f" and {more:,} more, which --json lists" if more > 0 else "")
+
+
+def by_reason(files: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For each reason, the first few files that have it."""
+    groups: dict[str, list[str]] = {}
+    for file, reason in files:
+        groups.setdefault(reason, []).append(file)
+    return {reason: some(names) for reason, names in groups.items()}
 
 
 class Finding(BaseModel):
@@ -101,6 +116,8 @@ class Reviews(BaseModel):
 
     def outcome(self, fail_on: Severity | None = None) -> Literal["passed", "failed", "unfinished"]:
         """The rule of `review --fail-on`. A design that was not assessed never passes."""
+        if fail_on and fail_on not in SEVERITIES:
+            raise InputError(f"{fail_on!r} is no severity. Give one of {', '.join(SEVERITIES)}.")
         findings = (finding for review in self.reviews for finding in review.findings)
         if fail_on and any(found.counts and at_least(found.severity, fail_on) for found in findings):
             return "failed"

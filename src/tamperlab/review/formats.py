@@ -7,7 +7,7 @@ from pathlib import Path
 from tamperlab.errors import InputError
 from tamperlab.review.comparison import Comparison
 from tamperlab.review.findings import Reviews
-from tamperlab.review.outline import NOT_APPROVAL, Block, headline, not_read, outline
+from tamperlab.review.outline import NO_QUOTE, NOT_APPROVAL, Block, headline, not_read, outline
 from tamperlab.review.ranking import Ranking
 from tamperlab.review.reading import Source, path_of
 from tamperlab.tables.writing import write_text
@@ -73,6 +73,11 @@ def _annotations(result: Reviews) -> Iterator[str]:
                 continue
             passage, age = finding.passage, "" if finding.counts else ", from before"
             lines = [f"Missing: {finding.missing}"] if finding.missing else []
+            on_line = passage if passage and passage.line and not passage.removed else None
+            if passage and (passage.also_at or not on_line):
+                lines.append(f"At {passage.place}: {passage.quote}")
+            elif not (passage or finding.missing):
+                lines.append(NO_QUOTE)
             if planned := finding.plan_passage:
                 lines.append(f"The plan says, at {planned.place}: {planned.quote}")
             lines += [finding.false_result, f"Smallest fix: {finding.fix}", f"id {finding.id}"]
@@ -80,8 +85,8 @@ def _annotations(result: Reviews) -> Iterator[str]:
                 _LEVELS[finding.severity] if finding.counts else "notice",
                 "\n".join(lines),
                 file=finding.file or review.file,
-                line=passage and passage.line,
-                endLine=passage and passage.end_line,
+                line=on_line and on_line.line,
+                endLine=on_line and on_line.end_line,
                 title=f"{finding.severity.capitalize()}{age}: {finding.title}",
             )
 

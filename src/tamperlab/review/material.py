@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tamperlab.documents.project import Project, ProjectFile, Skipped, list_project
+from tamperlab.documents.project import OURS, Project, ProjectFile, Skipped, list_project
 from tamperlab.errors import InputError
 from tamperlab.models.ledger import home
 from tamperlab.review.branch import Branch, read_branch
@@ -23,6 +23,8 @@ class Material:
     branch: Branch | None = None
     withheld: dict[str, str] = field(default_factory=dict)
     """Why each file of the project that may not be sent stays behind."""
+    around: dict[str, str] = field(default_factory=dict)
+    """The same for the files of a paper's folder, as the user knows them."""
     _read: dict[str, Design] = field(default_factory=dict)
 
     @property
@@ -69,16 +71,21 @@ def gather(
     gathered = []
     for source in sources:
         project, folder = shared, folders.get(source)
-        plan, itself = read_folder(folder, main) if folder else (read_design(source), None)
-        if itself:
-            project = list_project([*itself.given, *beside]) if beside else itself
+        plan, itself, is_project = read_folder(folder, main) if folder else (read_design(source), None, False)
         material = Material(folder.as_posix() if folder else plan.file, plan, context)
+        if itself and is_project:
+            project = list_project([*itself.given, *beside]) if beside else itself
+        elif itself:
+            material.around = _around(itself)
         written = [
             Path(file) for text in (plan, *context) if text.on_disk for file in text.sources or [text.file]
         ]
+        named = {text.file for text in (plan, *context)}
         if project:
             project = _less_our_own(project, ours)
-            material.project = replace(project, files=_without(project.files, written))
+            # LaTeX may show only a part of a program that it lists.
+            whole = [path for path in written if path.suffix == ".tex" or path.as_posix() in named]
+            material.project = replace(project, files=_without(project.files, whole))
             sent = {shown_path(path.resolve()) for path in written}
             material.withheld = {
                 name: why for name, why in project.skipped if material.shown(name) not in sent
@@ -94,6 +101,11 @@ def gather(
     return gathered
 
 
+def _around(folder: Project) -> dict[str, str]:
+    reasons = {file.name: "not part of the paper" for file in folder.files} | dict(folder.skipped)
+    return {shown_path(folder.root / name) + "/" * name.endswith("/"): why for name, why in reasons.items()}
+
+
 def _less_our_own(project: Project, paths: Sequence[Path]) -> Project:
     places = tuple(
         f"{path.resolve().as_posix()}/"
@@ -101,10 +113,14 @@ def _less_our_own(project: Project, paths: Sequence[Path]) -> Project:
         if not project.root.is_relative_to(path.resolve())
     )
     ours = {file.name for file in project.files if f"{file.location}/".startswith(places)}
+    ours |= {name for name, _ in project.skipped if f"{project.root.as_posix()}/{name}/".startswith(places)}
     return replace(
         project,
         files=[file for file in project.files if file.name not in ours],
-        skipped=[*project.skipped, *(Skipped(name, "written by tamperlab") for name in sorted(ours))],
+        skipped=[
+            *(one for one in project.skipped if one.name not in ours),
+            *(Skipped(name, OURS) for name in sorted(ours)),
+        ],
     )
 
 

@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 from tamperlab.review.comparison import Argument, Comparison
 from tamperlab.review.designs import Passage
-from tamperlab.review.findings import UNDECIDED, Finding, Review, Reviews
+from tamperlab.review.findings import UNDECIDED, Finding, Review, Reviews, by_reason, some
 from tamperlab.review.ranking import Ranking
 from tamperlab.views.words import counted
 
 NOT_APPROVAL = "This is not approval. A model can miss flaws, and the decision to run is yours."
-_UNREAD_NAMED = 12
+NO_QUOTE = "The reviewer gave no quote that is in the design, so check this finding with care."
 
 
 class Block(NamedTuple):
@@ -32,7 +32,10 @@ def outline(result: Reviews | Comparison | Ranking) -> list[Block]:
 
 def headline(review: Review) -> str:
     if review.verdict == "not_reviewed":
-        return f"Not reviewed: {review.detail or review.status}"
+        cure = ". The model did not answer in the form asked for, so try another" * (
+            review.status == "unreadable"
+        )
+        return f"Not reviewed: {review.detail or review.status}{cure}"
     if review.verdict == "cannot_assess":
         return f"Cannot assess: {review.detail}"
     blocking = [finding for finding in review.findings if finding.severity == "blocking"]
@@ -43,7 +46,7 @@ def headline(review: Review) -> str:
     parts = [
         counted(len(blocking), "blocking flaw"),
         accepted and f"{accepted} accepted",
-        old and f"{old} from before this change",
+        old and f"{old} of them " * (old < len(blocking)) + "from before this change",
     ]
     return f"Blocked: {', '.join(part for part in parts if part)}"
 
@@ -57,6 +60,7 @@ def manifest(result: Reviews) -> Iterator[Block]:
             yield Block(
                 "text", f"{one.file} ({one.reason})", "May be sent" if one.reason == UNDECIDED else "Not sent"
             )
+        yield from (Block("text", warning, "Warning") for warning in review.warnings)
 
 
 def _review(review: Review) -> Iterator[Block]:
@@ -78,20 +82,13 @@ def closing_blocks(review: Review) -> Iterator[Block]:
     if review.dropped:
         yield Block("closing", f"{counted(review.dropped, 'finding')} did not survive the challenge.")
     if review.status == "answered" and (len(review.read) > 1 or review.not_read):
-        yield Block("closing", f"Read: {_some(review.read)}.")
+        yield Block("closing", f"Read: {some(review.read)}.")
         yield from (Block("note", line) for line in not_read(review))
 
 
 def not_read(review: Review) -> list[str]:
-    reasons: dict[str, list[str]] = {}
-    for one in review.not_read:
-        reasons.setdefault(one.reason, []).append(one.file)
-    return [f"Not read ({reason}): {_some(files)}." for reason, files in reasons.items()]
-
-
-def _some(files: list[str]) -> str:
-    more = len(files) - _UNREAD_NAMED
-    return ", ".join(files[:_UNREAD_NAMED]) + (f" and {more:,} more, which --json lists" if more > 0 else "")
+    reasons = by_reason((one.file, one.reason) for one in review.not_read)
+    return [f"Not read ({reason}): {files}." for reason, files in reasons.items()]
 
 
 def finding_blocks(finding: Finding, review: Review) -> Iterator[Block]:
@@ -105,9 +102,7 @@ def finding_blocks(finding: Finding, review: Review) -> Iterator[Block]:
     if finding.passage:
         yield _quoted(finding.passage)
     elif not finding.missing:
-        yield Block(
-            "note", "The reviewer gave no quote that is in the design, so check this finding with care."
-        )
+        yield Block("note", NO_QUOTE)
     if finding.plan_passage:
         yield Block("note", f"The plan says, at {finding.plan_passage.place}:")
         yield _quoted(finding.plan_passage)

@@ -2,11 +2,11 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tamperlab.documents.credentials import MASK, masked
+from tamperlab.documents.credentials import MASK, MASKED, masked
 from tamperlab.documents.document import Document
 from tamperlab.documents.reading import (
     CONVERTED_SUFFIXES,
@@ -17,7 +17,7 @@ from tamperlab.documents.reading import (
 from tamperlab.documents.screening import screened, secret_reason
 from tamperlab.errors import InputError
 from tamperlab.items.loading import MAX_TEXT_BYTES
-from tamperlab.papers.reading import latex_with_sources
+from tamperlab.papers.reading import Sourced, latex_with_sources
 from tamperlab.review.designs import Design, Text
 from tamperlab.tables import read_text
 
@@ -25,6 +25,7 @@ Source = str | Path | Text
 Sources = Source | Sequence[Source]
 
 STDIN = "-"
+_LONGEST_NAME = 255
 _PROSE = ("", ".md", ".markdown", ".txt", ".rst", ".org", ".tex", ".pdf", ".docx")
 _UNREAD = (".doc", ".odt", ".rtf", ".pages", ".pptx", ".xlsx")
 
@@ -33,10 +34,15 @@ def listed(sources: Sources | None) -> list[Source]:
     return [sources] if isinstance(sources, Source) else list(sources or ())
 
 
+def is_no_path(name: str) -> bool:
+    is_long = any(len(part.encode(errors="replace")) > _LONGEST_NAME for part in Path(name).parts)
+    return ("\n" in name or is_long) and not os.path.lexists(name)
+
+
 def path_of(source: Source) -> Path | None:
     if isinstance(source, Text) or str(source) == STDIN:
         return None
-    if "\n" in str(source) and not os.path.lexists(source):
+    if is_no_path(str(source)):
         raise InputError(
             "A string is taken as a path. To give the text itself, wrap it in tamperlab.Text(...)."
         )
@@ -144,10 +150,11 @@ def as_design(file: str, document: Document) -> Design:
 def _from_latex(path: Path) -> Design:
     """Includes are followed and comments dropped: a line that is commented out is no part of the plan."""
     path = path.resolve() if path.is_symlink() else path
-    return latex_design(path.as_posix(), *latex_with_sources(path))
+    return latex_design(latex_with_sources(path))
 
 
-def latex_design(file: str, text: str, sources: Mapping[str, str], gaps: Sequence[str]) -> Design:
-    text = masked(text, "plan.tex")
+def latex_design(paper: Sourced) -> Design:
+    file, text = paper.main.as_posix(), masked(paper.text, "plan.tex")
     _check_size(file, len(text.encode()))
-    return Design(file, text, sources=sources, gaps=[*gaps, *["a credential is masked"] * (MASK in text)])
+    sources = {path.as_posix(): source for path, source in paper.sources.items()}
+    return Design(file, text, sources=sources, gaps=[*paper.warnings, *[MASKED] * (MASK in text)])

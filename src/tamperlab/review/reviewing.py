@@ -1,6 +1,8 @@
 """One model's review of one design: choose the files, hunt, challenge, and place each finding."""
 
+import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from tamperlab.items.categories import CATEGORIES
 from tamperlab.models.request import Asker, Pending, Request
@@ -11,7 +13,7 @@ from tamperlab.review.choosing import files_to_read, room_for_files, size_of, wh
 from tamperlab.review.designs import Design, Passage, vetted
 from tamperlab.review.findings import UNDECIDED, Finding, Review, Unread
 from tamperlab.review.material import Material
-from tamperlab.review.reading import joined
+from tamperlab.review.reading import joined, shown_path
 from tamperlab.seeding import digest
 
 NO_ROOM = "left out to fit the model"
@@ -48,7 +50,7 @@ async def _review(
     found, files, extras = await _hunt(client, base, review, material, claim, room)
     texts = review.texts
     claims = [vetted(one, texts) for one in (found.claim, *found.further_claims)]
-    review.claim, review.further_claims = claims[0], claims[1:]
+    review.claim, review.further_claims = claim or claims[0], claims[1:]
     ruled = [Challenged(n, one, one.severity, None) for n, one in enumerate(found.findings, 1)]
     try:
         if review.challenged:
@@ -58,6 +60,12 @@ async def _review(
     except Unusable as error:
         review.status, review.detail = error.status, f"{error} (at the challenge step)"
     review.findings = [_finding(one, one.severity, material, files, claims) for one in ruled if one.severity]
+    review.warnings += [
+        f'The model calls "{one.title}" old, so it does not count, but this change touched '
+        f"{one.passage.place}. Check it yourself."
+        for one in review.findings
+        if one.origin == "old" and one.passage and material.branch and material.branch.wrote(one.passage)
+    ]
     review.dropped = len(ruled) - len(review.findings)
     if review.status != "answered":
         return
@@ -110,8 +118,10 @@ def _account(review: Review, material: Material, files: Mapping[str, Design], wh
     texts = [material.plan, *material.context, *files.values()]
     reasons = {name: why for name in material.names if name not in files} | material.withheld
     review.keep(texts)
-    review.read = [text.file for text in texts]
-    review.not_read = [Unread(file=material.shown(name), reason=reason) for name, reason in reasons.items()]
+    review.read = list(dict.fromkeys(file for text in texts for file in (text.file, *text.sources)))
+    unread = material.around | {material.shown(name): reason for name, reason in reasons.items()}
+    sent = {shown_path(Path(file).resolve()) for file in review.read}
+    review.not_read = [Unread(file=file, reason=why) for file, why in unread.items() if file not in sent]
     review.warnings = [warning for text in texts for warning in text.warnings()]
     review.warnings += material.branch.warnings if material.branch else []
 
@@ -124,12 +134,19 @@ def _finding(
     placed = suspicion if isinstance(suspicion, FileSuspicion) else FileSuspicion(**suspicion.model_dump())
     written = [material.plan, *material.context]
     name = placed.file.strip().removeprefix("./")
-    named = (
-        [files[name]] if name in files else [one for key, one in files.items() if key.endswith(f"/{name}")]
-    )
+    before = material.branch.before if material.branch else {}
+    named, was_named = _named(name, files), _named(name, before)
     texts = [*written, *files.values()]
     quotes = [quote for quote in (suspicion.quote, ruling.quote if ruling else "") if quote.strip()]
-    located = {quote: _first(quote, named) or _first(quote, texts) for quote in quotes}
+    located = {
+        quote: _first(quote, named)
+        or _removed(quote, was_named)
+        or _first(quote, texts)
+        or _removed(quote, list(before.values()))
+        for quote in quotes
+    }
+    texts += before.values()
+    meant = {one.file for one in (*named, *was_named)}
     passage = next(filter(None, located.values()), None)
     planned = _first(placed.plan_quote, written) if placed.plan_quote.strip() else None
     invented = [quote for quote, place in located.items() if not place]
@@ -145,7 +162,7 @@ def _finding(
         category=category,
         severity=severity,
         passage=passage,
-        file=passage.file if passage else named[0].file if named else None,
+        file=passage.file if passage else meant.pop() if len(meant) == 1 else None,
         plan_passage=None if planned == passage else planned,
         claim=claims[suspicion.claim - 1]
         if len(claims) > 1 and 1 <= suspicion.claim <= len(claims)
@@ -161,6 +178,21 @@ def _finding(
         is_new = placed.origin == "new" or (placed.origin != "old" and (not passage or branch.wrote(passage)))
         finding.origin = "new" if is_new else "old"
     return finding
+
+
+def _named(name: str, files: Mapping[str, Design]) -> list[Design]:
+    """A model may give more or fewer of a file's folders than it was shown."""
+    if name in files:
+        return [files[name]]
+    return [
+        one for key, one in files.items() if f"/{one.file}".endswith(f"/{name}") or key.endswith(f"/{name}")
+    ]
+
+
+def _removed(quote: str, before: list[Design]) -> Passage | None:
+    """The quote may keep the minus signs of the diff."""
+    passage = _first(re.sub(r"(?m)^-", "", quote), before)
+    return passage and passage.model_copy(update={"removed": True})
 
 
 def _first(quote: str, texts: list[Design]) -> Passage | None:
