@@ -107,5 +107,6 @@ def screened(name: str, data: bytes) -> Document:
     if len(document.text.encode(errors="replace")) > MAX_FILE_BYTES:
         raise InputError("over the limit of 1 MB for one file")
     places = [str(number) for number, part in enumerate(document.parts(), 1) if MASK in part]
-    notes = [f"{MASKED} in {document.unit} {', '.join(places[:10])}"] if places else []
+    where = ", ".join(places[:10]) + ", …" * (len(places) > 10)
+    notes = [f"{MASKED} in {document.unit} {where}"] if places else []
     return replace(document, gaps=[*document.gaps, *notes])

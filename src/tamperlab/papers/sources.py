@@ -115,8 +115,10 @@ class _OnDisk(Source):
             self._ancestry = None
 
     def _ignored(self, name: str) -> str | None:
+        if self._ancestry is None:
+            return None
         path = self._root / name
-        return self._ancestry and (self._ancestry.reason(path) or self._ancestry.reason(path.resolve()))
+        return self._ancestry.reason(path) or self._ancestry.reason(path.resolve())
 
     def data(self, name: str) -> bytes:
         if reason := self._ignored(name):
