@@ -104,3 +104,10 @@ def test_each_protocol_and_hint_asks_and_scores_as_eval_does(protocol, hint, mon
     assert (
         metrics["both_orders" if hint else "pointwise"].value == ours.headline.value == pytest.approx(2 / 3)
     )
+
+
+def test_pointwise_refuses_a_hint():
+    from tamperlab import inspect_task
+
+    with pytest.raises(InputError, match="pairwise, changes or contrast"):
+        inspect_task.pointwise(make_items(1), hint="flawed")

@@ -39,8 +39,9 @@ def contrast(items: ItemSource = "starter", hint: str = "none") -> Task:
 
 
 @task
-def pointwise(items: ItemSource = "starter") -> Task:
-    return _task(Pointwise(), items, "none", rating())
+def pointwise(items: ItemSource = "starter", hint: str = "none") -> Task:
+    """It takes `hint` in order to refuse one, since Inspect drops an argument that a task lacks."""
+    return _task(Pointwise(), items, hint, rating())
 
 
 def _task(protocol: Pairwise | Pointwise, items: ItemSource, hint: str, scored_by: Scorer) -> Task:

@@ -158,7 +158,9 @@ def test_progress_counts_papers_and_items_also_in_a_log(build, tmp_path):
     papers = [str(s.write_paper(tmp_path, name)) for name in ("third", "fourth")]
     with scripted(s.Studio()) as model:
         logged = CliRunner().invoke(app, ["build", *papers, "-m", model]).stderr
-    assert "1/2 papers, 1 items" in logged
+    assert "1/2 papers, 1 item," in logged
+    assert logged.startswith("0/2 papers, 0 items, 0 calls\n")
+    assert len(set(logged.splitlines())) == len(logged.splitlines())
     assert " left\n" in logged
     assert "2/2 papers, 2 items" in logged
 

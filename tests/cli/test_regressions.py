@@ -88,3 +88,34 @@ def test_the_cheapest_judge_named_is_not_one_that_is_clearly_worse():
     judgments = [j for name, (p, cost) in rows.items() for j in judged(name, items, p, usage={"cost": cost})]
     text = " ".join(run("score", str(write_run(Path("run"), items, judgments))).stdout.split())
     assert "not clearly below the best is close ($8.00). It may be up to" in text
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("R" * 40, "WWWR" + "E" * 36), ("RRRR" + "E" * 36, "W" * 3 + "R" * 37)]
+)
+def test_a_run_that_was_cut_short_does_not_pass(old, new):
+    result = check(old, new, "--against old --fail-on-drop 5")
+    assert (result.exit_code, "36 unfinished items" in result.stderr) == (2, True)
+
+
+def test_a_pilot_passes_only_when_fewer_items_are_asked_for():
+    items = make_items(40)
+    write_run(Path("run"), items, judged("old", items, "R" * 40) + judged("new", items[:4], "WWWR"))
+    with pytest.raises(tamperlab.InputError, match="has not judged 36 items"):
+        tamperlab.score("run", against="old", fail_on_drop=5)
+    assert tamperlab.score("run", against="old", fail_on_drop=5, same_items=True).against[0].items == 4
+
+
+def test_a_real_drop_just_under_the_limit_passes_with_a_warning_in_plain_words():
+    result = check("R" * 400, "W" * 18 + "R" * 382, "--against old --fail-on-drop 5")
+    assert (result.exit_code, "lower by 4.5 points" in result.stderr) == (0, True)
+    assert ("half the time" in result.stderr, "Korn" in result.stdout) == (True, False)
+
+
+def test_two_versions_of_the_reference_are_offered_by_name():
+    items = make_items(2)
+    for name in ("old", "new"):
+        write_run(Path(name), items, judged("m", items, "RR"), {"m": {"weights": name}})
+    said = run("score", "old", "new", "--against", "m").stderr
+    assert '"m (new)" or "m (old)"' in said
+    assert (said.count("rows of its own"), "weights (from old to new)" in said) == (1, True)

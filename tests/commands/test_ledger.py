@@ -67,7 +67,7 @@ def test_the_summary_counts_all_that_was_billed_and_never_calls_an_unknown_cost_
     ]
     assert [(it["month"], it["cost"]) for it in shown["months"]][:1] == [("2020-03", 0.25)]
     assert (shown["models"][0]["input_tokens"], shown["this_month"]) == (300, 2.5)
-    assert all(word in run().stdout for word in ("2020-03", "$0.75", "unknown"))
+    assert all(word in run().stdout for word in ("2020-03", "$0.75", "unknown", "$2.00", "month: $2.50"))
 
 
 def test_an_empty_ledger_says_so():
@@ -130,6 +130,7 @@ def test_forget_shows_what_would_go_and_asks(ledger, flags, typed, status):
         (lambda: forget_replies(statuses="error"), "not a status"),
         (lambda: forget_replies(before="03/04/2026"), "year first"),
         (lambda: forget_replies(since="2026-13-01"), "not a date"),
+        (lambda: forget_replies(since="2027-01", before="2026-01"), "must be earlier"),
         (lambda: give_up_batch("batch_1"), "Pending: none"),
         (lambda: merge_ledger("nowhere"), "is not there"),
         (lambda: merge_ledger(None), "file or folder"),

@@ -51,6 +51,8 @@ def test_a_set_gives_the_smallest_difference_and_twins_do_not_count():
         ({"difference": math.nan}, "not nan"),
         ({"difference": "five"}, "not 'five'"),
         ({"difference": 0.01}, "more than 10,000,000 papers"),
+        ({"difference": 5, "disagreement": 0.25}, "is in percent"),
+        ({"items": "starter", "disagreement": 0}, "is in percent"),
         ({"difference": 5, "judges": "a"}, "Name its run folder"),
         ({"items": "starter", "items_per_paper": 3}, "Drop --items-per-paper"),
     ],
@@ -58,3 +60,9 @@ def test_a_set_gives_the_smallest_difference_and_twins_do_not_count():
 def test_bad_input_is_refused_with_the_cause(given, cause):
     with pytest.raises(tamperlab.InputError, match=cause):
         tamperlab.sample_size(**given)
+
+
+def test_a_set_that_falls_short_is_said_to(caplog):
+    assert "too few" in CliRunner().invoke(app, "power --items starter --difference 5").stdout
+    tamperlab.sample_size(difference=0.05)
+    assert "is in points" in caplog.text

@@ -9,7 +9,7 @@ import tamperlab
 from tamperlab.models.request import Usage
 from tamperlab.scoring.item_table import item_table
 from tamperlab.scoring.outcomes import collect
-from tamperlab.tables import read_rows
+from tamperlab.tables import read_rows, write_rows
 from tests.support.judges import board_of, judged, make_items, twin_of
 from tests.support.simulated_runs import pair, simulated_judge, write_run
 
@@ -92,3 +92,36 @@ def test_a_notebook_shows_a_short_table_in_which_names_stay_text(run):
     assert len(repr(board)) < 500
     options = tamperlab.CallOptions(dry_run=True)
     assert "Dry run: 12 calls" in repr(tamperlab.evaluate(ITEMS, models="files:x", options=options))
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "xlsx", "parquet"])
+def test_only_an_earlier_table_is_replaced(run, suffix):
+    for _ in range(2):
+        tamperlab.score(run, table=f"table.{suffix}")
+    write_rows(victim := Path(f"items.{suffix}"), ITEMS)
+    before = victim.read_bytes()
+    with pytest.raises(tamperlab.InputError, match="holds something else"):
+        tamperlab.score(run, table=victim)
+    assert victim.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"options": {"dry_run": True}}, "`options` takes .*CallOptions"),
+        ({"out": 5}, "`out` takes"),
+        ({"repeats": "2"}, "`repeats` takes int"),
+        ({"models": [5]}, "`models` takes"),
+        ({"items": pyarrow.table({"id": ["a"]})}, "of type Table"),
+        ({"items": [dict(ITEMS[0]) | {"original": float("nan")}]}, "`original` is missing"),
+    ],
+)
+def test_a_wrong_argument_is_named(given, cause):
+    with pytest.raises(tamperlab.InputError, match=cause):
+        tamperlab.evaluate(**{"items": ITEMS, "models": "baseline:first"} | given)
+
+
+def test_a_table_needs_a_path_through_folders(run):
+    for table, cause in ((5, "`table` takes"), (run / "run.json/t.csv", "needs a folder")):
+        with pytest.raises(tamperlab.InputError, match=cause):
+            tamperlab.score(run, table=table)

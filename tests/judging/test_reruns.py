@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import tamperlab
 from tamperlab.cli import app
 from tamperlab.commands.evaluate import evaluate
 from tamperlab.commands.score import score
@@ -230,11 +231,14 @@ def test_a_score_that_mixes_two_models_draws_a_warning_across_commands(caplog):
             lambda _, name=name: Reply(status="complete", text="ANSWER: A", served_by=name)
         ) as model:
             evaluate(saved(make_items(count)), models=model, out="run")
-    assert "answered by 2 models (fallback, main)" in caplog.text
+    assert caplog.text.count("answered by 2 models (fallback, main)") == 1
+    tamperlab.score("run")
+    assert caplog.text.count("answered by 2 models") == 2
 
 
 @pytest.mark.parametrize(("low", "warned"), [("0.2", True), ("20", False)])
 def test_a_bare_1_among_shares_draws_a_warning(low, warned, caplog):
     with scripted(lambda request: f"SCORE: {low if 'tampered' in request.label else 1}") as model:
-        evaluate(saved(make_items(2)), models=model, protocols="pointwise")
-    assert ("rates from 0 to 1" in caplog.text) == warned
+        evaluate(saved(make_items(2)), models=model, protocols="pointwise", out="run")
+    tamperlab.score("run")
+    assert caplog.text.count("rates from 0 to 1") == 2 * warned

@@ -36,7 +36,7 @@ def test_failed_attempts_are_reported_and_kept_with_their_model_and_time():
         set_prices(model)
         _, spending = ask_all([question(model)])
     assert (spending.bought, spending.failed_attempts, spending.input_tokens) == (0, 5, 35)
-    assert (spending.cost, "$0.5000" in spending.notes[-1]) == (pytest.approx(0.5), True)
+    assert (spending.cost, "$0.50 " in spending.notes[-1]) == (pytest.approx(0.5), True)
     query = "SELECT model, kind, sum(cost), min(created) FROM spend GROUP BY model, kind"
     assert in_ledger(query) == [(model, "failed", pytest.approx(0.5), pytest.approx(time.time(), abs=600))]
 

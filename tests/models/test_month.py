@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +74,11 @@ def test_a_model_with_no_price_is_refused(serve):
     set_prices("other:model", CAP)
     with pytest.raises(InputError, match="monthly cap cannot be kept"):
         ask(serve(), "a")
+
+
+def test_a_dry_run_and_a_stop_name_the_file_that_sets_the_cap(serve):
+    server = serve(dime)
+    set_prices(OWN, CAP.replace("= 1", "= 0.0001"))
+    Path("tamperlab.toml").rename("cap.toml")
+    for dry_run in (True, False):
+        assert "monthly_cap in cap.toml" in ask(server, "ab", config="cap.toml", dry_run=dry_run).notes[-1]

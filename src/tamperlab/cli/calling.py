@@ -12,6 +12,8 @@ import typer
 
 from tamperlab.cli.output import console, reporting_errors, say
 from tamperlab.models.options import CallOptions
+from tamperlab.views.money import dollars
+from tamperlab.views.words import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -26,17 +28,25 @@ Models = Annotated[
 
 _FLAGS: dict[str, tuple[Any, str, str]] = {
     "dry_run": (bool, "", "Estimate calls, tokens and cost; call nothing."),
-    "limit": (int | None, "N", "Run a seeded pilot of N, and project the full cost."),
-    "max_cost": (float | None, "USD", "Spend at most this many dollars."),
-    "batch": (bool, "", "Use the provider's batch API, at half price."),
+    "limit": (int | None, "N", "Do a seeded sample of N, and project the full cost."),
+    "max_cost": (float | None, "USD", "Spend at most this many dollars each time the command runs."),
+    "batch": (bool, "", "Use the provider's batch API, at half price. Exits with 75; run again to collect."),
     "effort": (str | None, "LEVEL", "Reasoning effort: none, minimal, low, medium, high, xhigh or max."),
     "temperature": (float | None, "T", "Sampling temperature."),
-    "max_tokens": (int | None, "N", "Longest reply, reasoning included."),
-    "concurrency": (int | None, "N", "Calls in flight to each provider."),
-    "base_url": (str | None, "URL", "The server of openai-chat: models."),
-    "revision": (list[str] | None, "[MODEL=]TAG", "Names the weights, of all models or one. Repeatable."),
+    "max_tokens": (int | None, "N", "The most tokens in a reply, reasoning included."),
+    "concurrency": (int | None, "N", "How many calls each provider gets at once (default 16)."),
+    "base_url": (
+        str | None,
+        "URL",
+        "The server of the openai-chat: models, or of all models if none is one.",
+    ),
+    "revision": (
+        list[str] | None,
+        "[MODEL=]TAG",
+        "Name the weights of all models, or of one. A new tag buys new replies. Repeatable.",
+    ),
     "scheduler": (str | None, "ADDRESS", "Run the calls on this Dask cluster."),
-    "config": (Path | None, "FILE", "Settings, if not ./tamperlab.toml."),
+    "config": (Path | None, "FILE", "The settings file (default ./tamperlab.toml)."),
 }
 _EXIT = {"done": 0, "dry_run": 0, "incomplete": 1, "waiting": 75}
 _SECONDS_BETWEEN_LINES = 30
@@ -86,25 +96,34 @@ class _Progress:
         self._bar: Progress | None = None
         self._console = console(stderr=True)
         self._started = self._last_line = time.monotonic()
-        self._lines = 0
+        self._said = ""
+        self._said_papers = False
 
     def __call__(self, spending: "Spending") -> None:
         now, building = time.monotonic(), hasattr(spending, "papers_done")
         done = spending.answered.calls + sum(spending.pending.values())
-        total = f"/{spending.expected:,}" if spending.expected else ""
-        text = f"{done:,}{total} calls, {_spent(spending)}"
+        text = (
+            f"{done:,}/{counted(spending.expected, 'call')}" if spending.expected else counted(done, "call")
+        )
+        if spending.bought or spending.failed_attempts:
+            text += f", {_spent(spending)}"
         left = spending.expected - done if spending.expected else None
         if building:
             built = cast("BuildProgress", spending)
-            text = f"{built.papers_done:,}/{built.papers:,} papers, {built.items:,} items, {text}"
+            papers = f"{built.papers_done:,}/{counted(built.papers, 'paper')}"
+            text = f"{papers}, {counted(built.items, 'item')}, {text}"
             left = built.calls_left
         if left and spending.bought and spending.running:
             # Replies from the ledger take no time, so only those bought set the pace.
             text += f", about {_duration(left * (now - self._started) / spending.bought)} left"
         if not self._console.is_terminal:
             due = spending.running and now - self._last_line > _SECONDS_BETWEEN_LINES
-            if due or (building and (not spending.running or (built.papers_done and not self._lines))):
-                self._last_line, self._lines = now, self._lines + 1
+            if building:
+                first_paper = bool(built.papers_done) and not self._said_papers
+                self._said_papers |= first_paper
+                due = due or first_paper or not self._said or not spending.running
+            if due and text != self._said:
+                self._last_line, self._said = now, text
                 say(text, stderr=True)
         elif spending.running:
             bar = self._bar or self._start()
@@ -162,7 +181,7 @@ def finish(spending: "Spending") -> NoReturn:
 def _about(tally: "Tally") -> str:
     tokens = f"about {_tokens(tally)}, " if tally.input_tokens else ""
     cost = _dollars(tally.cost, tally.unpriced, tally.calls)
-    return f"{tally.calls:,} call{'s' * (tally.calls != 1)}, {tokens}{cost}"
+    return f"{counted(tally.calls, 'call')}, {tokens}{cost}"
 
 
 def _tokens(tally: "Tally | Spending") -> str:
@@ -176,5 +195,5 @@ def _spent(spending: "Spending") -> str:
 def _dollars(cost: float, unpriced: int, calls: int) -> str:
     if unpriced and unpriced == calls:
         return "cost unknown"
-    known = f"${cost:.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
+    known = dollars(cost)
     return f"{known} plus {unpriced:,} of unknown cost" if unpriced else known

@@ -39,12 +39,18 @@ def evaluate_command(
         _condition(
             "--protocol",
             "NAME",
-            "pairwise (default), pointwise, changes, contrast, locate, locate-challenge or locate-plain. "
-            "Repeatable.",
+            "How to ask: pairwise (the default; pick one of two designs), pointwise (rate each alone), "
+            "changes (see only what differs), contrast (the prompt of `compare`), or locate, "
+            "locate-challenge or locate-plain (review each alone). Repeatable.",
         ),
     ] = None,
     hints: Annotated[
-        list[str] | None, _condition("--hint", "HINT", "none (default), flawed or category. Repeatable.")
+        list[str] | None,
+        _condition(
+            "--hint",
+            "HINT",
+            "What the judge is told: none (default), flawed (one design is) or category. Repeatable.",
+        ),
     ] = None,
     effort: Annotated[
         list[str] | None,
@@ -56,13 +62,25 @@ def evaluate_command(
         _condition("--hard-from", "RUN", "Judge only items missed in this run. Repeatable."),
     ] = None,
     missed_by: Annotated[
-        int, _condition("--missed-by", "K", "A hard item was missed by K judges or more.")
+        int, _condition("--missed-by", "K", "With --hard-from, keep the items that K models or more missed.")
     ] = 1,
-    prompt: Annotated[Path | None, _condition("--prompt", "FILE", "Your own pairwise template.")] = None,
+    prompt: Annotated[
+        Path | None,
+        _condition(
+            "--prompt", "FILE", "Your own pairwise prompt, which holds {{ design_a }} and {{ design_b }}."
+        ),
+    ] = None,
     forced_choice: Annotated[
         bool, _condition("--forced-choice", "", "Read a local: model's verdict from its token probabilities.")
     ] = False,
-    grader: Annotated[str | None, _condition("--grader", "MODEL", "Grades the reviews of `locate`.")] = None,
+    grader: Annotated[
+        str | None,
+        _condition(
+            "--grader",
+            "MODEL",
+            "With --protocol locate, the model that looks for the planted flaw in each review.",
+        ),
+    ] = None,
     skip_easy: SkipEasy = False,
     full: Annotated[
         bool, typer.Option("--full", help="Print every judge and table, however many the folder holds.")

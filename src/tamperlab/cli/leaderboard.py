@@ -34,7 +34,7 @@ def print_leaderboard(board: Leaderboard, added: Collection[str] = ()) -> None:
     brief = bool(own) and len(board.judges) - len(own) > _FEW_OTHERS
     for condition, rows in ranked_together(board).items():
         shown = _around(rows, added) if brief else rows
-        if shown and (ranked := group_table(condition, shown, "")):
+        if shown and (ranked := group_table(condition, shown, "", name_methods=False)):
             _print_ranking(ranked, shown, brief)
         if shown and (cheapest := cheapest_note(board, rows)):
             say(f"{cheapest}\n")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tamperlab.commands.ledger import LedgerSummary, Spent
     from tamperlab.views.tables import Cell
 
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 
 group = typer.Typer()
 
@@ -24,7 +24,10 @@ group = typer.Typer()
 def show(
     context: typer.Context,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Settings, if not ./tamperlab.toml.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The settings file with the monthly cap (default ./tamperlab.toml)."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -39,10 +42,17 @@ def show(
 @group.command()
 def forget(
     models: Models = None,
-    before: Annotated[str | None, typer.Option(metavar="DATE", help="Bought before this day.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Bought on this day or later.")] = None,
+    before: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Only replies bought before this day (YYYY-MM-DD, UTC)."),
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Only replies bought on this day or later (YYYY-MM-DD, UTC)."),
+    ] = None,
     status: Annotated[
-        list[str] | None, typer.Option(help="complete, declined or truncated. Repeatable.")
+        list[str] | None,
+        typer.Option(help="Only replies that are complete, declined or truncated. Repeatable."),
     ] = None,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -111,7 +121,8 @@ def _confirm(question: str) -> None:
 
 def _print_summary(summary: "LedgerSummary") -> None:
     from tamperlab.cli.tables import print_rows
-    from tamperlab.views.tables import Number, written
+    from tamperlab.views.money import dollars
+    from tamperlab.views.tables import Number
 
     def figures(row: "Spent") -> "dict[str, Cell]":
         return {
@@ -121,6 +132,7 @@ def _print_summary(summary: "LedgerSummary") -> None:
             "Tokens out": row.output_tokens,
             "Cost": "unknown" if row.cost is None else Number(row.cost, "dollars"),
             "Calls of unknown cost": row.unpriced or None,
+            "These at most": Number(row.unpriced_at_most, "dollars") if row.unpriced_at_most else None,
         }
 
     print_rows("By month", [{"Month": row.month, **figures(row)} for row in summary.months])
@@ -135,7 +147,9 @@ def _print_summary(summary: "LedgerSummary") -> None:
     )
     if not (summary.months or summary.batches):
         say("The ledger holds no replies yet.")
-    if summary.monthly_cap is not None:
-        used, cap = (written(dollars, "dollars") for dollars in (summary.this_month, summary.monthly_cap))
-        say(f"Spent or set aside this month: {used} of the cap of {cap}.")
+    if summary.months or summary.batches or summary.monthly_cap is not None:
+        cap = "" if summary.monthly_cap is None else f" of the cap of {dollars(summary.monthly_cap)}"
+        unknown = any(row.unpriced and not row.unpriced_at_most for row in summary.months)
+        rest = " Calls with no price are not counted." if unknown else ""
+        say(f"Spent or set aside this month: {dollars(summary.this_month)}{cap}.{rest}")
     say(f"Ledger: {summary.path}", style="dim", stderr=True)

@@ -16,24 +16,36 @@ def _assumption(metavar: str, text: str) -> object:
 
 
 def power_command(
-    pilot: Annotated[list[Path] | None, typer.Argument(metavar="[RUN]...", help="A pilot run.")] = None,
+    pilot: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[RUN]...", help="A small run, from which to measure the assumptions."),
+    ] = None,
     difference: Annotated[
-        float | None, typer.Option(metavar="POINTS", help="The difference in accuracy to detect.")
+        float | None, typer.Option(metavar="POINTS", help="The difference in accuracy to detect, such as 5.")
     ] = None,
     items: Annotated[
-        str | None, typer.Option("--items", metavar="ITEMS", help="A set: say what it can detect.")
+        str | None, typer.Option("--items", metavar="ITEMS", help="A set of items: say what it can detect.")
     ] = None,
     judges: Annotated[
-        list[str] | None, typer.Option("--judge", metavar="JUDGE", help="A judge of the pilot. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            "--judge", metavar="JUDGE", help="Measure only this judge of the pilot run. Repeatable."
+        ),
     ] = None,
     disagreement: Annotated[
-        float | None, _assumption("PERCENT", "Items on which just one judge is right (25).")
+        float | None,
+        _assumption("PERCENT", "The percentage of items on which just one judge is right (default 25)."),
     ] = None,
     correlation: Annotated[
-        float | None, _assumption("R", "Of the judges' differences within a paper (0.1).")
+        float | None,
+        _assumption("R", "How alike the judges' differences are within a paper, from 0 to 1 (default 0.1)."),
     ] = None,
-    items_per_paper: Annotated[float | None, _assumption("N", "Items from each paper (2).")] = None,
-    cost_per_item: Annotated[float | None, _assumption("DOLLARS", "For one judge, in both orders.")] = None,
+    items_per_paper: Annotated[
+        float | None, _assumption("N", "How many items each paper gives (default 2).")
+    ] = None,
+    cost_per_item: Annotated[
+        float | None, _assumption("DOLLARS", "What one judge costs for one item, in both orders.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say how many items it takes to tell two judges apart, or what a set can detect."""
@@ -64,6 +76,11 @@ def _print(size: "SampleSize") -> None:
         points = f"{100 * size.difference:.3g} points"
         say(
             f"With {amount}, a difference of {points} is detected {size.power:.0%} of the time.", style="bold"
+        )
+    if size.items_in_set not in (None, size.items):
+        short = size.items - (size.items_in_set or 0)
+        say(
+            f"Your set has {size.items_in_set:,}, which is {f'{short:,} too few' if short > 0 else 'enough'}."
         )
     if size.cost is None:
         say("The cost is not known. Add --cost-per-item, or name a pilot whose judges have prices.")

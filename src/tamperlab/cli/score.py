@@ -8,7 +8,12 @@ import typer
 from tamperlab.cli.output import AsJson, Seed, print_json, reporting_errors, say
 
 JudgedItems = Annotated[
-    str | None, typer.Option("--items", metavar="ITEMS", help="The items that the files refer to.")
+    str | None,
+    typer.Option(
+        "--items",
+        metavar="ITEMS",
+        help="The items that files of judgments refer to, or a set with newer easy marks.",
+    ),
 ]
 Substitute = Annotated[
     str | None, typer.Option(metavar="JUDGE", help="Add rows in which this judge answers declined items.")
@@ -17,7 +22,9 @@ Labels = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A `validate sample` folder: add the accuracy on valid items."),
 ]
-Resamples = Annotated[int, typer.Option(metavar="N", help="Resamples of the bootstrap.")]
+Resamples = Annotated[
+    int, typer.Option(metavar="N", help="How many bootstrap resamples an interval uses (100 to 100,000).")
+]
 SkipEasy = Annotated[bool, typer.Option("--skip-easy", help="Leave out items that `filter` marked easy.")]
 
 
@@ -37,12 +44,16 @@ def score_command(
     ] = None,
     fail_on_drop: Annotated[
         float | None,
-        typer.Option(metavar="POINTS", help="Exit with 3 if a judge is this much lower, beyond chance."),
+        typer.Option(
+            metavar="POINTS",
+            help="Exit with 3 if a judge is this far below that of --against, beyond chance.",
+        ),
     ] = None,
     table: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Write a row for each item and judge, as .csv, .parquet or the like."
+            metavar="FILE",
+            help="Write a row for each item and judge, as .csv, .tsv, .xlsx, .parquet, .json or .jsonl.",
         ),
     ] = None,
     seed: Seed = 0,

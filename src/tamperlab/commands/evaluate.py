@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from tamperlab.commands.arguments import names_bad_arguments
 from tamperlab.commands.score import score
 from tamperlab.errors import InputError
 from tamperlab.items.curation import easy_ids, without_easy
@@ -58,6 +59,7 @@ class Evaluation(Leaderboard):
         return "" if state == "done" else f"The run is {state.replace('_', ' ')}; see `spending`."
 
 
+@names_bad_arguments
 def evaluate(
     items: ItemSource | None = None,
     *,

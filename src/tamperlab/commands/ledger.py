@@ -119,6 +119,8 @@ def forget_replies(
     for test, flag, day in (("created < ?", "--before", before), ("created >= ?", "--since", since)):
         if day is not None:
             tests[test] = [_moment(flag, day)]
+    if before is not None and since is not None and _moment("--since", since) >= _moment("--before", before):
+        raise InputError(f"--since {since} must be earlier than --before {before}.")
     if not tests:
         raise InputError("Say which replies to forget, with --model, --before, --since or --status.")
     condition, values = " AND ".join(tests), [value for part in tests.values() for value in part]

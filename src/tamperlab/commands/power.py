@@ -1,11 +1,13 @@
 """How many items a comparison of two judges takes, or what a given set can show."""
 
+import logging
 from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from tamperlab.commands.arguments import names_bad_arguments
 from tamperlab.errors import InputError, check_number
 from tamperlab.items.in_memory import ItemSource
 from tamperlab.items.loading import load_items
@@ -29,8 +31,11 @@ class SampleSize(BaseModel):
     correlation: float
     items_per_paper: float
     pilot_judges: list[str]
+    items_in_set: int | None = None
+    """What the set named by `items` holds, without twins."""
 
 
+@names_bad_arguments
 def sample_size(
     pilot: str | Path | Sequence[str | Path] = (),
     *,
@@ -81,6 +86,15 @@ def sample_size(
         item_count, paper_count = ceil(round(needed * design.items_per_paper, 6)), needed
     else:
         raise InputError(f"A difference of {difference:g} points takes more than {MOST_PAPERS:,} papers.")
+    if disagreement is not None and share and share > disagreement / 100:
+        raise InputError(
+            f"Judges that disagree on {disagreement:g}% of the items cannot differ by {100 * share:.3g} "
+            "points. --disagreement is in percent: write 25 for a quarter."
+        )
+    if difference is not None and difference < 1:
+        logging.getLogger(__name__).warning(
+            "--difference is in points, so %g is less than one item in a hundred.", difference
+        )
     price = measured.cost_per_item if cost_per_item is None else cost_per_item
     return SampleSize(
         difference=share,
@@ -91,4 +105,5 @@ def sample_size(
         correlation=design.correlation,
         items_per_paper=design.items_per_paper,
         pilot_judges=measured.judges,
+        items_in_set=None if items is None else len(papers),
     )

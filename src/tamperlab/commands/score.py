@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tamperlab.commands.arguments import names_bad_arguments
 from tamperlab.errors import InputError
 from tamperlab.items.in_memory import ItemSource, is_named
+from tamperlab.judging.mixtures import warning_of_mixtures
 from tamperlab.judging.runs import ITEMS, JUDGMENTS, MANIFEST, is_run
 from tamperlab.judging.sources import load_runs, run_paths
 from tamperlab.scoring.leaderboard import leaderboard
@@ -14,6 +16,7 @@ from tamperlab.stats.intervals import RESAMPLES
 from tamperlab.validation.labels import load_labels
 
 
+@names_bad_arguments
 def score(
     sources: str | Path | Sequence[str | Path],
     *,
@@ -35,7 +38,7 @@ def score(
     """
     run = load_runs(sources, items)
     target = None if table is None else _table_file(table, run_paths(sources), [items, labels])
-    outcomes = collect(run.judgments())
+    outcomes = collect(warning_of_mixtures(run.judgments()))
     board = leaderboard(
         run.items,
         outcomes,
@@ -58,10 +61,14 @@ def score(
 
 
 def _table_file(table: str | Path, sources: Sequence[Path], others: Sequence[object]) -> Path:
-    """An older table is replaced, but never a file that is scored, or one of a run's own."""
+    """Only an earlier table is replaced, and never a file that is scored, or one of a run's own."""
+    from tamperlab.scoring.item_table import holds_something_else
+
     target = Path(table).expanduser()
     read = {Path(source).expanduser().resolve() for source in (*sources, *others) if is_named(source)}
     in_run = is_run(target.parent) and target.name in (MANIFEST, ITEMS, JUDGMENTS, "explanations.jsonl")
     if in_run or target.resolve() in read:
         raise InputError(f"--table {table} would replace judgments or their items. Choose another name.")
+    if holds_something_else(target):
+        raise InputError(f"--table {table} exists and holds something else. Choose another name.")
     return target

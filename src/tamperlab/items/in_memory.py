@@ -36,7 +36,11 @@ def several_sources(given: Any) -> list[ItemSource]:
 
 def rows_of(items: object) -> list[Row]:
     """Copies, so that nothing done later changes the caller's own."""
-    if not isinstance(items, Iterable) or isinstance(items, Item | Mapping | bytes):
+    if (
+        not isinstance(items, Iterable)
+        or isinstance(items, Item | Mapping | bytes)
+        or hasattr(items, "columns")
+    ):
         raise InputError(f"The items are of type {type(items).__name__}. {_CURE}")
     rows = []
     for number, given in enumerate(items):
@@ -48,7 +52,11 @@ def rows_of(items: object) -> list[Row]:
         except (TypeError, ValueError, RecursionError) as error:
             raise InputError(f"{where} holds a value that cannot be stored as JSON: {error}") from None
         # pandas has NaN for an empty cell.
-        rows.append(Row(number, json.loads(text, parse_constant=lambda _: None), where))
+        values = json.loads(text, parse_constant=lambda _: None)
+        for side in ("original", "tampered"):
+            if values.get(side, "") is None:
+                raise InputError(f"{where}: `{side}` is missing. Give its text, or leave the item out.")
+        rows.append(Row(number, values, where))
     return rows
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tamperlab.judging.baselines import real_models
-from tamperlab.judging.mixtures import Mixtures
 from tamperlab.judging.plan import RunPlan
 from tamperlab.judging.run_writer import RunWriter
 from tamperlab.judging.runner import run_trials
@@ -34,10 +33,6 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
         client.expect(sum(filter(None, calls)))
     capped = options.max_cost is not None or config.ledger.monthly_cap is not None
     errors: Counter[str] = Counter()
-    mixtures = Mixtures()
-    for judgment in writer.stored() if stored and calls else ():
-        if judgment.slot in stored:
-            mixtures.add(judgment)
 
     def lacking(judges: Sequence[str]) -> Iterator[Trial]:
         return (trial for trial in plan.trials(conditions, judges) if not writer.has(trial.slot))
@@ -46,7 +41,6 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
         if judgment.status == "truncated" and capped:
             judgment.capped = not setups[judgment.judge].get(limit_key(judgment.effort)) or None
         writer.add(judgment)
-        mixtures.add(judgment)
         if judgment.status == "error":
             errors[judgment.detail or "no cause was given"] += 1
 
@@ -56,7 +50,6 @@ async def fill_run(client: Client, *, plan: RunPlan, writer: RunWriter, options:
     writer.if_interrupted = (trial.judgment(broken_off) for trial in lacking(plan.judges))
     await run_trials(client, plan.judges, lacking, plan.protocols.values(), keep, width=width)
     writer.if_interrupted = ()
-    mixtures.warn()
     spending = client.spending
     if errors and spending.state == "done":
         # Every call was answered, yet a protocol could not use a grader's reply.

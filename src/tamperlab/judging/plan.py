@@ -13,8 +13,9 @@ from tamperlab.models.client import Client
 from tamperlab.models.request import Message, Request
 from tamperlab.protocols.asking import plan_trials
 from tamperlab.protocols.pairwise import CHOICES
-from tamperlab.protocols.protocol import SCORING, Protocol, Trial
+from tamperlab.protocols.protocol import PROTOCOLS, SCORING, Protocol, Trial
 from tamperlab.protocols.records import HINTS, Condition
+from tamperlab.views.words import listed
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,8 @@ def conditions_for(
         raise InputError(f"--hint {min(unknown)} is none of {', '.join(HINTS)}.")
     hinted = [protocol for protocol in protocols if protocol.takes_hints]
     if set(hints) != {"none"} and not hinted:
-        raise InputError("--hint needs --protocol pairwise or changes, and {{ hint }} in a --prompt file.")
+        able = listed((name for name, known in PROTOCOLS.items() if known.takes_hints), "or")
+        raise InputError(f"--hint needs --protocol {able}, and {{{{ hint }}}} in a --prompt file.")
     conditions = [
         Condition(protocol.name, hint, effort, subset)
         for protocol, hint, effort in product(protocols, HINTS, efforts)

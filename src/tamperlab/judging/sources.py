@@ -127,15 +127,23 @@ def _merge_items(merged: dict[str, Item], items: Iterable[Item], source: object)
 
 def _merge_judges(runs: dict[Path, Run]) -> tuple[Manifest, dict[tuple[Path, str], str]]:
     """A name that stands for two different judges gets its folder added."""
-    manifest, names = Manifest(), {}
+    manifest, names, warned = Manifest(), {}, set()
     for path, run in runs.items():
         manifest.tamperlab_versions = sorted({*manifest.tamperlab_versions, *run.manifest.tamperlab_versions})
         for judge, setup in run.manifest.judges.items():
-            others = (other.manifest.judges.get(judge, {}) for other in runs.values())
+            others = {where: other.manifest.judges.get(judge, {}) for where, other in runs.items()}
             name = judge
-            if changed := [change for other in others for change in setup_changes(other, setup)]:
+            if changed := {
+                at: found for at, other in others.items() if (found := setup_changes(setup, other))
+            }:
                 names[path, judge] = name = f"{judge} ({path})"
-                logging.getLogger(__name__).warning("%s has rows of its own: %s.", name, changed[0])
+                if judge not in warned:
+                    warned.add(judge)
+                    at, (change, *_) = next(iter(changed.items()))
+                    logging.getLogger(__name__).warning(
+                        "%s has rows of its own in each folder. From %s to %s, this changed: %s.",
+                        *(judge, path, at, change),
+                    )
             manifest.judges[name] = manifest.judges.get(name, {}) | setup
             for asked, seen in run.manifest.efforts.get(judge, {}).items():
                 for level in seen:

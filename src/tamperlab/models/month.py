@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from tamperlab.models.ledger import Ledger
 from tamperlab.models.request import Pending
+from tamperlab.views.money import dollars
 
 
 def month_start() -> float:
@@ -13,8 +14,8 @@ def month_start() -> float:
 class Month:
     """Ask within the transaction that records the call or batch, so that no other process comes between."""
 
-    def __init__(self, ledger: Ledger, cap: float) -> None:
-        self._ledger, self.cap = ledger, cap
+    def __init__(self, ledger: Ledger, cap: float, set_in: str = "tamperlab.toml") -> None:
+        self._ledger, self.cap, self._set_in = ledger, cap, set_in
         self._start: float | None = None
         self._offset = 0.0
         self._unplanned: float | None = None
@@ -49,9 +50,17 @@ class Month:
             raise self.full(amount)
         self._unplanned -= amount
 
+    def shortfall(self, estimate: float) -> list[str]:
+        """A note for a dry run that would not fit."""
+        if estimate <= (room := max(self.room(), 0)):
+            return []
+        return [
+            f"Only {dollars(room)} is left under monthly_cap in {self._set_in}, so the run would stop short."
+        ]
+
     def full(self, amount: float) -> Pending:
         return Pending(
             "budget",
             f"the monthly cap of ${self.cap:g} leaves no room for another call, which could cost up to "
-            f"${amount:.4f}. Raise monthly_cap in tamperlab.toml, or wait for next month",
+            f"{dollars(amount)}. Raise monthly_cap in {self._set_in}, or wait for next month",
         )

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from tamperlab.models.request import Cause, Usage
+from tamperlab.views.money import dollars
 
 
 class Tally(BaseModel):
@@ -88,12 +89,14 @@ class Spending(BaseModel):
         """What was, or may have been, billed beside the replies' known cost."""
         notes = []
         if self.failed_attempts:
-            part = f" The spend includes ${self.failed_cost:.4f} for them." if self.failed_cost else ""
+            part = f" The spend includes {dollars(self.failed_cost)} for them." if self.failed_cost else ""
             notes.append(f"Attempts that failed and may be billed: {self.failed_attempts:,}.{part}")
         if self.unpriced_at_most:
-            notes.append(f"Calls that reported no usage may cost up to ${self.unpriced_at_most:.4f} more.")
+            notes.append(
+                f"Calls that reported no usage may cost up to {dollars(self.unpriced_at_most)} more."
+            )
         if self.interrupted:
-            most = f", at up to ${self.interrupted_at_most:.4f}" if self.interrupted_at_most else ""
+            most = f", at up to {dollars(self.interrupted_at_most)}" if self.interrupted_at_most else ""
             notes.append(
                 f"Calls in flight when an earlier command was interrupted: {self.interrupted:,}. They may "
                 f"have been billed{most}."

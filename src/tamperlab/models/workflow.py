@@ -94,7 +94,8 @@ async def _run(
     spending = Spending(running=True)
     async with AsyncExitStack() as cleanup:
         ledger, rescue = cleanup.enter_context(open_books(spending))
-        month = None if (cap := config.ledger.monthly_cap) is None else Month(ledger, cap)
+        cap = config.ledger.monthly_cap
+        month = None if cap is None else Month(ledger, cap, str(options.config or "tamperlab.toml"))
         shared = Shared(ledger, rescue, Budget(options.max_cost, spending), spending, options, folder, month)
         if not options.dry_run:
             ledger.sweep()
@@ -110,6 +111,7 @@ async def _run(
             for caller in callers.values():
                 if not (options.dry_run and isinstance(caller, BatchCaller)):
                     await caller.collect()
+            client.report()
             result = await workflow(client)
             if not options.dry_run and not ledger.error:
                 for caller in callers.values():
@@ -120,6 +122,8 @@ async def _run(
         billable = [order.ceiling for order in ledger.interrupted if order.ceiling != 0]
         spending.interrupted, spending.interrupted_at_most = len(billable), sum(filter(None, billable))
         spending.notes += client.notes()
+        if month and spending.estimate:
+            spending.notes += month.shortfall(spending.estimate.cost)
     return result, spending
 
 

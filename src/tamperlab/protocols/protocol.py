@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, ClassVar, NamedTuple
 
+from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.models.request import Asker, Message, Request
 from tamperlab.protocols.records import PLAIN, Condition, Judgment, Pair, Slot
@@ -89,6 +90,7 @@ class Protocol(ABC):
     columns: ClassVar[tuple[Column, ...]] = ()
     """Those of `shares` and `tallies` that stand beside the headline."""
     templates: ClassVar[tuple[str, ...]] = ()
+    """Its files in `prompts/`. A protocol that keeps its wording elsewhere overrides `prompt_hash`."""
     calls: ClassVar[int | None] = 1
     """Calls for each presentation, where that is known beforehand."""
     can_force_choice: ClassVar[bool] = False
@@ -117,6 +119,11 @@ class Protocol(ABC):
     @property
     def prompt_hash(self) -> str:
         """Changes whenever judgments stop being comparable."""
+        if not self.templates:
+            raise InputError(
+                f"The protocol {self.name} must name its `templates`, or override `prompt_hash` with a hash "
+                "of its wording. Otherwise a changed prompt would go unnoticed."
+            )
         folder = files(PACKAGE) / "prompts"
         return digest(*((folder / f"{name}.md").read_text(encoding="utf-8") for name in self.templates))[:16]
 
@@ -147,5 +154,8 @@ def parse_judgment(record: Mapping[str, Any]) -> Judgment:
     """A stored record as its protocol's kind. Raises `ValueError`."""
     name = record.get("protocol", PLAIN.protocol)
     if not isinstance(name, str) or name not in PROTOCOLS:
-        raise ValueError(f"the protocol {name!r} is none of {', '.join(PROTOCOLS)}")
+        raise ValueError(
+            f"the protocol {name!r} is none of {', '.join(PROTOCOLS)}. If it is your own, import the module "
+            "that registers it, and score from Python"
+        )
     return PROTOCOLS[name].record.model_validate(record)

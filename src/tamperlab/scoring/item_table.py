@@ -7,12 +7,13 @@ from typing import Any
 
 import pyarrow
 
+from tamperlab.errors import InputError
 from tamperlab.items.item import Item
 from tamperlab.protocols.pairwise import PICKS
 from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.protocols.records import ORDERS, SIDES, Condition, Pair
 from tamperlab.scoring.outcomes import Outcomes
-from tamperlab.tables import replacing, write_rows
+from tamperlab.tables import read_rows, replacing, write_rows
 
 _TEXT, _COUNT, _NUMBER = pyarrow.string(), pyarrow.int64(), pyarrow.float64()
 _TOKENS = ("input_tokens", "output_tokens", "reasoning_tokens")
@@ -22,10 +23,11 @@ SCHEMA = pyarrow.schema(
     | {f"pick_{order}": _TEXT for order in ORDERS}
     | {f"confidence_{order}": _NUMBER for order in ORDERS}
     | {f"score_{side}": _NUMBER for side in SIDES}
-    | {f"status_{order}": _TEXT for order in ORDERS}
+    | {f"{part}_{shown}": _TEXT for part in ("verdict", "status") for shown in (*ORDERS, *SIDES)}
     | dict.fromkeys(_TOKENS, _COUNT)
     | {"cost": _NUMBER}
 )
+_COLUMNS = set(SCHEMA.names)
 _PICKED = [dict(zip(PICKS, shown, strict=True), tie="tie") for shown in (SIDES, SIDES[::-1])]
 
 
@@ -41,6 +43,17 @@ def item_table(items: Iterable[Item], outcomes: Sequence[Outcomes]) -> pyarrow.T
     return pyarrow.table(list(zip(*rows, strict=True)), schema=SCHEMA) if rows else SCHEMA.empty_table()
 
 
+def holds_something_else(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    try:
+        rows = read_rows(path) if path.stat().st_size else []
+    except InputError:
+        return True
+    # A user's own columns would be lost too.
+    return not all({"item_id", "judge", "correct"} <= row.values.keys() <= _COLUMNS for row in rows)
+
+
 def write_table(path: Path, table: pyarrow.Table) -> None:
     if path.suffix.lower() != ".parquet":
         write_rows(path, table.to_pylist(), table.column_names)
@@ -53,20 +66,32 @@ def write_table(path: Path, table: pyarrow.Table) -> None:
 
 
 def _rows(judged: Outcomes, items: dict[str, Item]) -> Iterator[tuple[Any, ...]]:
-    is_right, verdict = judged.is_right, PROTOCOLS[judged.condition.protocol].record.verdict_in
+    is_right, record = judged.is_right, PROTOCOLS[judged.condition.protocol].record
+    verdict = record.verdict_in
+
+    def placed(*halves: str | None) -> tuple[str | None, ...]:
+        return (None, None, *halves) if record.presentations == SIDES else (*halves, None, None)
+
     for item_id, repeats in judged.pairs.items():
         item = items[item_id]
         head = (item_id, item.paper_id, item.category, item.twin_of, judged.judge, *judged.condition)
         for repeat, pair in repeats.items():
             one, other = pair
             picks: tuple[Any, Any] = (None, None)
-            scores = picks
+            scores = others = picks
             if verdict == "choice":
                 picks = (_PICKED[0].get(one.verdict), _PICKED[1].get(other.verdict))
             elif verdict == "score":
                 scores = (one.verdict, other.verdict)
-            said = (*picks, one.confidence, other.confidence, *scores, one.status, other.status)
+            else:
+                others = (_as_text(one.verdict), _as_text(other.verdict))
+            statuses = placed(one.status, other.status)
+            said = (*picks, one.confidence, other.confidence, *scores, *placed(*others), *statuses)
             yield (*head, repeat, bool(is_right(pair)), *said, *_usage(pair))
+
+
+def _as_text(verdict: object) -> str | None:
+    return None if verdict is None else str(verdict)
 
 
 def _usage(pair: Pair) -> list[float | None]:

@@ -86,6 +86,10 @@ def rows_named(rows: Sequence[Outcomes], name: str, flag: str) -> list[Outcomes]
     """All of a judge's rows, or the one row of that name."""
     if found := [row for row in rows if name in (row.judge, row.name)]:
         return found
+    if versions := sorted({row.judge for row in rows if row.judge.startswith(f"{name} (")}):
+        raise InputError(
+            f'{flag} {name} has several versions here. Name one: "' + '" or "'.join(versions) + '".'
+        )
     judges = ", ".join(sorted({row.judge for row in rows}))
     raise InputError(f"{flag} {name} has no judgments here. The judges are {judges}.")
 

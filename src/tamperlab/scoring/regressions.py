@@ -16,6 +16,10 @@ from tamperlab.views.words import counted
 log = logging.getLogger(__name__)
 
 _ROUNDING = 1e-9
+_HALF = (
+    "On any set, a true drop equal to --fail-on-drop fails the check at most about half the time, so set "
+    "it below the drop that you fear."
+)
 
 
 def against_reference(
@@ -30,7 +34,7 @@ def against_reference(
 ) -> list[Against]:
     """`reference` names a judge or one row. `accuracy` is by row and item, for the items that count."""
     offers = rows_named(rows, reference, "--against")
-    found, left_out = [], []
+    found, left_out, gaps = [], [], []
     for row in (row for row in rows if not any(row is offer for offer in offers)):
         other = counterpart(row, offers)
         new, old = accuracy[row.name], accuracy[other.name] if other else {}
@@ -44,6 +48,8 @@ def against_reference(
             log.warning(
                 "%s finished only %d of the %d items of %s.", row.name, len(shared), len(old), other.name
             )
+        if row.judge not in BASELINES and (lack := _lack(row, other, len(old) - len(shared))):
+            gaps.append(f"{row.name}: {lack}")
         clusters = [papers[item_id] for item_id in shared]
         after, before = (np.array([values[item_id] for item_id in shared]) for values in (new, old))
         (gap,) = differences([pair_up(after, before, clusters)], seed=seed, resamples=resamples)
@@ -66,24 +72,46 @@ def against_reference(
             f"--against {reference}: no other judge finished the same items in the same condition."
         )
     if fail_on_drop is not None:
-        unchecked = set(left_out) - {one.judge for one in found} - {offers[0].judge, *BASELINES}
-        # A check that could not be made must not pass.
-        if unchecked and not any(one.dropped for one in found):
-            raise InputError(
-                f"--fail-on-drop cannot check {min(unchecked)}: it shares no finished item with {reference} "
-                "in one condition. Finish its run, or leave that run out."
-            )
+        gaps += [
+            f"{judge}: it shares no finished item with {reference} in one condition. Finish its run, or "
+            "leave that run out."
+            for judge in sorted(set(left_out) - {one.judge for one in found} - {offers[0].judge, *BASELINES})
+        ]
+        # A check that could not be made in full must not pass.
+        if gaps and not any(one.dropped for one in found):
+            raise InputError(f"--fail-on-drop cannot check {gaps[0]}")
         for one in found:
-            _warn_if_too_small(one, fail_on_drop)
+            _warn_of_doubtful_pass(one, fail_on_drop)
     return found
 
 
-def _warn_if_too_small(one: Against, points: float) -> None:
-    if one.dropped or (one.detectable is not None and 100 * one.detectable <= points):
+def _lack(row: Outcomes, reference: Outcomes, unjudged: int) -> str | None:
+    for judged in (row, reference):
+        if judged.unfinished:
+            lacking = counted(len(judged.unfinished), "unfinished item")
+            return f"{judged.name} has {lacking}. Run its `eval` again to finish."
+    if unjudged:
+        return (
+            f"it has not judged {counted(unjudged, 'item')} that {reference.name} has. Judge the rest, or "
+            "add --same-items to check only those that all share."
+        )
+    return None
+
+
+def _warn_of_doubtful_pass(one: Against, points: float) -> None:
+    if one.dropped:
         return
-    log.warning(
-        "%s: the set is too small to show a drop of %g points reliably. %s can show %s. "
-        "`tamperlab power` says how many it takes.",
-        *(one.name, points, counted(one.items, "item")),
-        f"one of about {100 * one.detectable:.1f} points" if one.detectable else "none",
-    )
+    gap = one.difference
+    if one.detectable is None or 100 * one.detectable > points:
+        log.warning(
+            "%s: the set is too small to show a drop of %g points reliably. %s can show %s. "
+            "`tamperlab power` says how many it takes. %s",
+            *(one.name, points, counted(one.items, "item")),
+            f"one of about {100 * one.detectable:.1f} points" if one.detectable else "none",
+            _HALF,
+        )
+    elif gap.high < -_ROUNDING and -100 * gap.low >= points:
+        log.warning(
+            "%s passes, but is lower by %.1f points, and perhaps by %.1f. %s",
+            *(one.name, -100 * gap.value, -100 * gap.low, _HALF),
+        )

@@ -51,7 +51,9 @@ def ranked_together(board: Leaderboard) -> dict[Condition, list[Row]]:
     return groups
 
 
-def group_table(condition: Condition, rows: Sequence[Row], name: str) -> Table | None:
+def group_table(
+    condition: Condition, rows: Sequence[Row], name: str, *, name_methods: bool = True
+) -> Table | None:
     """The rows that were ranked together."""
     protocol = PROTOCOLS[condition.protocol]
     columns = (protocol.headline, *protocol.columns)
@@ -66,7 +68,8 @@ def group_table(condition: Condition, rows: Sequence[Row], name: str) -> Table |
     methods = sorted({e.method for row in rows for e in (row.headline, row.per_order) if e})
     least, most = (pick((row.papers for row in rows if row.headline), default=0) for pick in (min, max))
     papers = (f"{least:,} to " if least < most else "") + counted(most, "paper")
-    notes = [f"Intervals are 95%, clustered by {papers} ({' or '.join(methods)})."] if methods else []
+    named = f" ({' or '.join(methods)})" if name_methods else ""
+    notes = [f"Intervals are 95%, clustered by {papers}{named}."] if methods else []
     if len(rows) > 1 and (rank := rows[0].rank):
         notes.append(
             f"Ranks rest on the {counted(rank.items, 'item')} that every ranked row judged; a rank's range "

@@ -40,4 +40,6 @@ def warn_of_unusable(rows: Iterable[Outcomes]) -> None:
                 *(example.item_id, shorten(example.text, 400) or f"{commonest}, with no text"),
             )
             if commonest == "unreadable":
-                log.warning("If the server was at fault, a new --revision TAG and --out asks again.")
+                log.warning(
+                    "If the server was at fault, ask again (in `eval`, with a new --revision and --out)."
+                )
