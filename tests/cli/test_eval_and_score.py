@@ -45,7 +45,7 @@ def test_without_arguments_a_small_model_runs_by_forced_choice_and_is_called_too
         "too small to judge",
         "tamperlab eval starter -m",
     ):
-        assert text in result.stdout
+        assert text in " ".join(result.stdout.split())
 
 
 def test_eval_and_score_give_the_same_document():
