@@ -143,7 +143,12 @@ def test_discards_are_on_a_builders_page_and_in_no_other_unless_asked_for(build)
     for flags, shown in [("", True), ("--no-discards", False), ("run", False), ("run --discards", True)]:
         assert CliRunner().invoke(app, ["report", "--build", "out", *flags.split()]).exit_code == 0
         page = read_text("report.html")
-        marks = (s.PAPER_ONLY, "Do not publish it", "G2: failed", f"{s.TAMPERED} &lt;b&gt;")
+        marks = (
+            s.PAPER_ONLY,
+            "Do not publish it",
+            "G2 (edit departs from the paper): failed",
+            f"{s.TAMPERED} &lt;b&gt;",
+        )
         assert [mark in page for mark in marks] == [shown] * 4
     with pytest.raises(InputError, match="Name a run folder"):
         write_report()

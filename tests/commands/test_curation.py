@@ -72,6 +72,12 @@ def test_a_table_of_labels_drops_by_id_and_people_come_before_models():
         check_items([source, saved(fair_items(2, seed=1), "b.jsonl")], drop_invalid="labels.csv")
 
 
+def test_labels_of_unknown_items_are_named(caplog):
+    Path("labels.csv").write_text("item_id,label\np0-0,invalid\np0-O,invalid", encoding="utf-8")
+    check_items(saved(fair_items(2)), drop_invalid="labels.csv")
+    assert "other texts now: 'p0-O'." in caplog.text
+
+
 def test_a_bundled_item_is_gated_through_a_table_until_it_is_edited():
     check_items("starter", out="copy.csv")
     items = load_items("copy.csv")

@@ -229,6 +229,7 @@ def failed(judge, **fields):
     ("others", "said"),
     [
         ([], "It scores highest"),
+        (judged("weak2", 2), "shares the highest score with weak2, and cannot be told apart from any of"),
         (judged("baseline:longer", 7), "It stands below baseline:longer, with 70.0% of 10 items."),
         (
             [*judged("cut", 1, ITEMS[:1]), failed("cut")],
@@ -282,3 +283,29 @@ def test_a_checkpoint_is_compared_with_the_one_before(tmp_path, undrawn):
     assert (first["Judge"], first["Change, points"]) == ("m-step-900", None)
     assert [float(row["Change, points"]) for row in later] == pytest.approx([0.3, -0.6])
     assert all(float(r["Change, points low"]) < float(r["Change, points high"]) for r in later)
+
+
+@pytest.mark.parametrize(("kinds", "last"), [(14, "Kind 13"), (42, "The 3 smallest groups")])
+def test_no_category_is_dropped_and_a_wide_map_comes_in_parts(tmp_path, undrawn, kinds, last):
+    items = [item(f"i{n}", category=f"kind_{n:02}") for n in range(kinds)]
+    result = write_report(write_run(tmp_path / "run", items, judged("j", 3, items)), export="files")
+    [row] = exported("category")
+    assert last in row
+    assert last in html()
+    assert sum(int(count) for heading, count in row.items() if heading.endswith(" n")) == kinds
+    assert "category-part-3.pdf" in {path.name for path in result.exported}
+
+
+def test_a_shift_in_confidence_stays_within_what_is_possible(tmp_path, undrawn):
+    judgments = [*pair("a", "j", "AB"), *pair("b", "j", "AB")]
+    for judgment, confidence in zip(judgments, (50, 99, 99, 50), strict=True):
+        judgment.confidence = confidence
+    write_report(write_run(tmp_path / "run", [item("a"), item("b")], judgments), export="files")
+    [row] = exported("order-shifts")
+    assert [float(row[f"Confidence, points {end}"]) for end in ("low", "high")] == [-100, 100]
+
+
+def test_a_report_of_a_build_alone_names_its_folder():
+    write_json("built/funnel.json", FUNNEL)
+    write_report(build="built")
+    assert "<h1>Report of the build in built</h1>" in html()

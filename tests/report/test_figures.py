@@ -25,3 +25,12 @@ def test_a_figure_holds_each_of_22_long_names_whole_with_its_marks(chart, monkey
     assert "Title(model-labelled)" in inside
     assert all(f"[effort{number}](incomplete)" in inside for number in range(22))
     assert inside.count("openrouter:") == 22
+
+
+def test_names_in_letters_that_the_usual_font_lacks_stay_distinct(monkeypatch):
+    monkeypatch.setattr(figures, "FIGURE_FORMATS", {"pdf": {}})
+    rows = [{"Judge": name, "Share": Number(0.5, "share")} for name in ("模型甲", "x\U00018b00")]
+    [page] = pypdfium2.PdfDocument(figures.figure_files(table("t", "Title", rows, chart=Heat()))["pdf"])
+    text = page.get_textpage().get_text_range()
+    assert "模型甲" in text or "[U+7532]" in text
+    assert "[U+18B00]" in text

@@ -209,6 +209,7 @@ def test_search_finds_words_in_any_order_anywhere_in_an_item(show):
     tab = show(items, [*pair("a", "j", "AB"), *pair("b", "j", "AB", response="Walrus", reasoning="Yak")])
     expected = {"spots zebra stripes": "a", "p<0.05": "a", "quokkas": "b", "data_leakage": "b"}
     expected |= {"yak WALRUS": "b", "arm only": "ab", "zebra walrus": "", "mark": "", "paper-a": "a"}
+    expected |= {"zébra": "a", '"zebra has"': "a", '"has zebra"': ""}
     assert {words: "".join(found(tab, words)) for words in expected} == expected
 
 

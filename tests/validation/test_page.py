@@ -65,7 +65,7 @@ def test_two_validators_finish_across_a_killed_server_and_lose_nothing(browser):
             narrow.click("#start")
             pick(narrow, second[0])
 
-        press(wide, "i", "3", "n")
+        press(wide, "i", "3")
         wide.keyboard.type("a vivid hunch")
         press(wide, "Enter")
         expect(wide.locator("#trouble")).to_contain_text("not saved")

@@ -143,12 +143,50 @@ def test_a_correction_during_a_slow_save_is_kept(tab, sample, keys, label):
     assert first(sample) == (label, "")
 
 
-def test_typing_after_the_reason_that_needs_a_note_goes_into_the_note(tab, sample):
-    press(tab, "i", "7")
-    tab.keyboard.type("very odd")
+@pytest.mark.parametrize(
+    ("keys", "note", "label"),
+    [
+        (["i", "7"], "very odd", "invalid"),
+        (["i", "4"], "very odd", "invalid"),
+        (["i", "1", "Escape"], "visible, I think", "invalid"),
+        (["i", "1", "Escape"], "unclear", "invalid"),
+        ([], "but units odd", "valid"),
+    ],
+)
+def test_typed_prose_goes_into_the_note_and_changes_no_verdict(tab, sample, keys, note, label):
+    press(tab, *keys)
+    tab.keyboard.type(note)
     press(tab, "Enter")
     expect(tab.locator("#finished")).to_be_visible()
-    assert first(sample) == ("invalid", "very odd")
+    assert first(sample) == (label, note)
+
+
+def test_prose_that_may_start_with_a_shortcut_saves_nothing_until_a_verdict_is_chosen(tab, sample):
+    tab.keyboard.type("uvery odd")
+    press(tab, "Enter")
+    expect(tab.locator("#status")).to_have_text("Choose a verdict.")
+    assert first(sample) == ("valid", "")
+
+
+def test_a_note_that_is_too_long_is_not_cut(tab):
+    tab.fill("#note", "x" * 6000)
+    expect(tab.locator("#status")).to_have_text("Shorten the note to 5000 characters.")
+
+
+def test_a_save_whose_reply_was_lost_is_not_taken_for_someone_elses(tab, sample):
+    tab.route("**/label", lambda route: (route.fetch(), route.abort()), times=1)
+    press(tab, "i", "1", "Enter")
+    expect(tab.locator("#trouble")).to_contain_text("cannot be reached")
+    press(tab, "u", "Enter")
+    expect(tab.locator("#finished")).to_be_visible()
+    assert first(sample) == ("unsure", "")
+
+
+def test_in_a_short_window_the_flaw_stays_in_sight_beside_the_reasons(tab):
+    tab.set_viewport_size({"width": 1024, "height": 560})
+    press(tab, "i")
+    assert tab.locator("#reading").bounding_box()["height"] > 150
+    expect(tab.locator("#save")).to_be_in_viewport(ratio=1)
 
 
 def test_on_a_low_screen_no_control_is_covered(tab):

@@ -141,3 +141,11 @@ def test_the_estimate_shows_the_notes_as_text(sample):
     exchange_sheets("sample", fill(verdict_sheet(sample), label=["valid"] * 2, note=["[red]odd\nseeds"]))
     item = sample.plan.validators[0].items[0]
     assert f"Validators' notes {item} (v, valid): [red]odd seeds No item" in validate("estimate", "sample")
+
+
+@pytest.mark.parametrize("last", ["Train.", "Test."])
+def test_a_change_of_indentation_shows_in_the_sheet(last):
+    items = make_items(1, original="- fold.\n  - scale.\n\nTrain.", tampered=f"- fold.\n- scale.\n\n{last}")
+    make_sample(items, validators=["v"])
+    (row,) = (row.values for row in read_rows(PICKS, ["case", "pick"]))
+    assert {row[f"only in {side}"].splitlines()[-1] for side in "AB"} == {"··-·scale.", "-·scale."}

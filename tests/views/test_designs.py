@@ -100,3 +100,16 @@ def test_code_keeps_its_line_numbers_around_a_passage():
 
 def test_a_sides_title_stays_text():
     assert "&lt;i&gt;" in pair_html("a", "b", [Side("<i>", "original"), Side("B")])
+
+
+def test_both_sides_of_a_change_are_shown_in_the_same_way():
+    assert "<ul>" not in pair_html("- a\n  - b", "- a\n- b")
+
+
+def test_a_formulas_bars_end_no_cell():
+    assert design_html("|a|b|\n|-|-|\n| $|x-y|$ on test | 3 |").count("<td>") == 2
+    assert design_html("|a ($)|b|c ($)|\n|-|-|-|\n|$5|3|$6|\n|5$|3|6$|").count("<td>") == 6
+
+
+def test_a_changed_tab_is_told_from_spaces():
+    assert pair_html("```\n\ta\n```", "```\n    a\n```").count('class="tab"') == 1

@@ -45,3 +45,12 @@ def test_code_keeps_its_comment_and_shows_a_change_of_indentation(page):  # noqa
     show(page, "```\n# comment\nif a:\n    b()\n```", "```\n# comment\nif a:\nb()\n```")
     assert page.locator("pre").first.inner_text() == "# comment\nif a:\n    b()\n"
     assert page.locator("mark").bounding_box()["width"] > 20
+
+
+def test_figures_stay_whole_and_equations_line_up(page):  # noqa: F811
+    aligned = r"$$\begin{aligned}Long&=a+b+c+d\\ g&=1\end{aligned}$$"
+    text = "|" + "column|" * 14 + "\n" + "|-" * 14 + "|\n|" + "0.12345|" * 14 + f"\n\n{aligned}"
+    show(page, text, text, 500)
+    assert page.locator("td > span").first.evaluate("cell => cell.getClientRects().length") == 1
+    first, second = (sign.bounding_box()["x"] for sign in page.locator("mo", has_text="=").all())
+    assert first == pytest.approx(second, abs=1)

@@ -14,11 +14,18 @@ def report_command(
         list[Path] | None,
         typer.Argument(metavar="[RUN]...", help="Run folders, or files of judgments with --items."),
     ] = None,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE", help="The page to write. An existing file is replaced only if it is a report."
+        ),
+    ] = Path("report.html"),
     export: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="Also write figures (SVG, PDF, PNG) and tables (CSV, Markdown, LaTeX)."
+            metavar="DIR",
+            help="Also write figures (SVG, PDF, PNG) and tables (CSV, Markdown, LaTeX) to this folder, "
+            "which must be new, empty or an earlier export. That export's outdated files are removed.",
         ),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
@@ -29,17 +36,27 @@ def report_command(
         bool, typer.Option(help="Include the items and rationales. Leave them out for a held-back set.")
     ] = True,
     build: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A build's folder: add its funnel. Needs no run.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="A folder that `build` wrote. Shows how many candidates passed each stage, "
+            "and names the items changed by hand. Needs no run.",
+        ),
     ] = None,
     discards: Annotated[
         bool | None,
         typer.Option(
-            help="Include the build's discards, which quote the papers. By default, only without a run."
+            help="Include the candidates that the build threw out. They quote the papers, so do not "
+            "publish them; they are never exported. By default they appear only without a run and without "
+            "--no-browser."
         ),
     ] = None,
     audit: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="The output of `audit --json`: add its cues and gates."),
+        typer.Option(
+            metavar="FILE",
+            help="A file with the output of `tamperlab audit ITEMS --json`, to show its findings.",
+        ),
     ] = None,
     labels: Labels = None,
     items: JudgedItems = None,

@@ -25,11 +25,12 @@ def sample(
     items: Annotated[str, typer.Argument(help="A set of items, bundled or your own, or a run folder.")],
     out: Annotated[Path, typer.Option(help="A new folder for the sample and its labels.")],
     run: Annotated[
-        list[Path] | None, typer.Option(help="A run whose misses get more weight. Repeatable.")
+        list[Path] | None,
+        typer.Option(help="A run folder. Items that its judges missed are drawn more often. Repeatable."),
     ] = None,
     judge: Annotated[
         list[str] | None,
-        typer.Option(help="A judge whose misses count. Repeatable. Default: the best three."),
+        typer.Option(help="A judge whose misses count. Repeatable. Default: the best three without a hint."),
     ] = None,
     size: Annotated[int, typer.Option(help="How many items to draw.")] = 210,
     boost: Annotated[
@@ -39,7 +40,8 @@ def sample(
         list[str] | None, typer.Option(help="A person's name. Repeatable. Default: two people.")
     ] = None,
     model_validator: Annotated[
-        list[str] | None, typer.Option(help="A name for labels that a model will give. Repeatable.")
+        list[str] | None,
+        typer.Option(help="A name for a model that labels the whole sample through the sheets. Repeatable."),
     ] = None,
     overlap: Annotated[float, typer.Option(help="The share of the sample that two people check.")] = 0.2,
     population: Population = None,
@@ -68,7 +70,9 @@ def sample(
 
 def serve(
     folder: Folder,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Other machines would reach it unencrypted.")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="The port to listen on; 0 for any free one.")] = 8765,
     as_json: AsJson = False,
 ) -> None:
@@ -88,9 +92,15 @@ def serve(
 def sheets(
     folder: Folder,
     filled: Annotated[list[Path] | None, typer.Argument(help="Filled sheets, as xlsx or CSV.")] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Let these labels replace stored ones.")] = False,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="Where a sheet's verdict differs from the stored one, take the sheet's."
+        ),
+    ] = False,
     replace_case: Annotated[
-        list[str] | None, typer.Option(help="A case whose label may replace the stored one. Repeatable.")
+        list[str] | None,
+        typer.Option(help="Take the sheet's verdict for this code in its `case` column. Repeatable."),
     ] = None,
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep stored labels that differ, and read the other rows.")
@@ -121,14 +131,20 @@ def estimate(
         Path, typer.Argument(help="A sample folder, or a table with item_id, stratum and label.")
     ],
     strata: Annotated[
-        Path | None, typer.Option(help="For a table of labels: a table with stratum and size.")
+        Path | None,
+        typer.Option(
+            help="For a table of labels: a table with stratum and size, its count in the whole set."
+        ),
     ] = None,
     population: Population = None,
     source: Annotated[
         Literal["person", "model"] | None,
         typer.Option(help="Whose labels to use. Default: people's, if any."),
     ] = None,
-    export: Annotated[Path | None, typer.Option(help="Also write every label to this new file.")] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(help="Also write every label to this new file, as a table that this command reads."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Estimate the valid share, agreement and blind accuracy."""
@@ -202,7 +218,11 @@ def _print_validity(result: "Validity") -> None:
     _table(
         "Reasons",
         ["Category", "Reason", "Labels"],
-        [(category, *count) for category, counts in result.reasons.items() for count in counts.items()],
+        [
+            (category.replace("_", " "), *count)
+            for category, counts in result.reasons.items()
+            for count in counts.items()
+        ],
     )
     if result.noted:
         say("Validators' notes", style="bold")

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from tamperlab.building.folder import changed_by_hand, read_journals
-from tamperlab.building.journal import Journal
+from tamperlab.building.journal import UNDECIDED, Journal
 from tamperlab.errors import InputError
 from tamperlab.explain.grade_file import current_grades
 from tamperlab.explain.rationales import Grade, summarise
@@ -81,6 +81,8 @@ def write_report(
     if not paths and (items or labels or substitute or skip_easy):
         raise InputError("--items, --labels, --substitute and --skip-easy apply to a run. Name its folder.")
     shows_discards = browser and not paths if discards is None else discards
+    if build and not paths and title == TITLE:
+        title = f"Report of the build in {Path(build).expanduser().resolve().name}"
     report = _of_the_set(title, note, build, audit, shows_discards)
     browsed = None
     if paths:
@@ -137,6 +139,7 @@ def _discards(journals: Sequence[Journal]) -> list[Discard]:
             step.gate or "",
             step.reason or "",
             [tried.model_dump() for tried in step.tries],
+            (step.reason or "").startswith(UNDECIDED),
         )
         for journal in journals
         for step in journal.steps

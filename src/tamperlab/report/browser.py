@@ -78,7 +78,7 @@ def item_browser(findings: Findings, judgments: Iterable[Judgment], budget: int)
         {"rows": [row.name for row in rows], "main": main, "items": index},
         details,
         len(quoted),
-        rows[main[0]].name if len(main) == 1 else f"the {len(main)} judges of the main comparison",
+        rows[main[0]].name if len(main) == 1 else f"the {len(main)} rows of the main comparison",
         note if len(quoted) < len(items) else "",
     )
 

@@ -64,7 +64,8 @@ def _gaps(findings: Findings, rows: Sequence[Row]) -> Table | None:
         return None
     ranked = zip(gaps.rows, (row for row in rows if row.rank), strict=True)
     lines = [[flagged(cells[0], *name_of(row).flags), *cells[1:]] for cells, row in ranked]
-    return replace(gaps, rows=lines, model_labelled=is_graded(rows[0]))
+    note = f"{gaps.note} The numbers count the rows, and are not ranks."
+    return replace(gaps, rows=lines, note=note, model_labelled=is_graded(rows[0]))
 
 
 def protocols_section(findings: Findings) -> Section | None:

@@ -18,6 +18,7 @@ class Discard:
     reason: str
     tries: Sequence[Mapping[str, object]]
     """Each holds a `draft`, and the `gates` that it met with their votes, as the journal has them."""
+    undecided: bool = False
 
 
 def flattened(value: object, name: str = "") -> Iterator[tuple[str, str]]:

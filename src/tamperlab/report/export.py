@@ -9,7 +9,7 @@ from tamperlab.report.page import Report
 from tamperlab.stored import read_stored
 from tamperlab.tables import replacing, write_csv, write_json, write_text
 from tamperlab.views.formats import markdown, markdown_text, spreadsheet_rows
-from tamperlab.views.latex import latex, latex_text
+from tamperlab.views.latex import latex, latex_paragraph
 
 LISTING = "export.json"
 
@@ -28,13 +28,14 @@ def check_export_folder(folder: Path) -> None:
 
 def export_report(report: Report, folder: Path) -> list[Path]:
     """Files of an earlier export that this one does not write again are removed, or they would mislead."""
-    from tamperlab.report.figures import FIGURE_FORMATS, figure_files
+    from tamperlab.report.figures import FIGURE_FORMATS, HEAT_COLUMNS, figure_files
 
     tables = [table for section in report.sections for table in section.tables]
-    names = ["methods.md", "methods.tex"] + [
-        f"{table.name}.{extension}"
-        for table in tables
-        for extension in ("csv", "md", "tex", *(FIGURE_FORMATS if table.chart else ()))
+    charts = [panel for table in tables if table.chart for panel in table.panels(HEAT_COLUMNS)]
+    names = [
+        *("methods.md", "methods.tex"),
+        *(f"{table.name}.{extension}" for table in tables for extension in ("csv", "md", "tex")),
+        *(f"{chart.name}.{extension}" for chart in charts for extension in FIGURE_FORMATS),
     ]
     earlier = _earlier_files(folder)
     if foreign := [name for name in names if name not in earlier and (folder / name).exists()]:
@@ -45,13 +46,14 @@ def export_report(report: Report, folder: Path) -> list[Path]:
         (folder / stale).unlink(missing_ok=True)
     write_json(folder / LISTING, _Listing(files=names))
     write_text(folder / "methods.md", markdown_text(report.methods) + "\n")
-    write_text(folder / "methods.tex", latex_text(report.methods) + "\n")
+    write_text(folder / "methods.tex", latex_paragraph(report.methods))
     for table in tables:
         write_csv(folder / f"{table.name}.csv", spreadsheet_rows(table))
         write_text(folder / f"{table.name}.md", markdown(table))
         write_text(folder / f"{table.name}.tex", latex(table))
-        for extension, content in (figure_files(table) if table.chart else {}).items():
-            with replacing(folder / f"{table.name}.{extension}") as scratch:
+    for chart in charts:
+        for extension, content in figure_files(chart).items():
+            with replacing(folder / f"{chart.name}.{extension}") as scratch:
                 scratch.write_bytes(content)
     return [folder / name for name in names]
 

@@ -1,8 +1,6 @@
 """The report's charts as SVG, PDF and PNG."""
 
-import logging
 import textwrap
-import warnings
 from io import BytesIO
 from typing import Any
 
@@ -14,7 +12,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from tamperlab.report.axes import SHARES, dots_axis, points_axis
-from tamperlab.views.formats import one_line
+from tamperlab.report.fonts import drawable, families
 from tamperlab.views.tables import Dots, Scatter, Table, Trend, cell_text
 
 _COLOURS = ("#1f5fa8", "#c2571a", "#2a8566", "#8a4fa3", "#8a7400", "#555555")
@@ -32,13 +30,16 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "tamperlab",
 }
+HEAT_COLUMNS = 5
+"""As many as stay legible at the width of a paper."""
 FIGURE_FORMATS: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 """With the metadata that leaves the date out, so that the same run gives the same files."""
 
 
 def figure_files(table: Table) -> dict[str, bytes]:
     """The table's chart, by file extension."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+    text = "".join([table.caption, *table.columns, *(cell_text(row[0]) for row in table.rows)])
+    with matplotlib.rc_context(_STYLE | {"font.family": families(text)}):
         figure = Figure(layout="constrained")
         axes = figure.subplots()
         if isinstance(table.chart, Dots):
@@ -47,7 +48,7 @@ def figure_files(table: Table) -> dict[str, bytes]:
             _points(figure, axes, table, table.chart)
         else:
             _heat(figure, axes, table)
-        title = textwrap.fill(one_line(table.caption), int(10 * figure.get_figwidth()))
+        title = textwrap.fill(drawable(table.caption), int(10 * figure.get_figwidth()))
         figure.set_figheight(figure.get_figheight() + _LINE * title.count("\n"))
         figure.suptitle(title, x=0.01, ha="left", size=10, fontweight="bold")
         # With an engine left on the figure, each format would lay it out and draw it once more.
@@ -57,17 +58,12 @@ def figure_files(table: Table) -> dict[str, bytes]:
         for extension, metadata in FIGURE_FORMATS.items():
             figure.savefig(file := BytesIO(), format=extension, dpi=200, metadata=metadata)
             files[extension] = file.getvalue()
-    if any("Glyph" in str(warning.message) for warning in caught):
-        logging.getLogger(__name__).warning(
-            "The figure %s shows boxes for letters that its font lacks. Set font.family in a matplotlibrc.",
-            table.name,
-        )
     return files
 
 
-def _names(table: Table) -> list[str]:
+def _names(table: Table, width: int = 40) -> list[str]:
     """Never cut: rows may differ only in their last words."""
-    return [textwrap.fill(one_line(cell_text(row[0])), 40) for row in table.rows]
+    return [textwrap.fill(drawable(cell_text(row[0])), width) for row in table.rows]
 
 
 def _most_lines(texts: list[str]) -> int:
@@ -84,7 +80,7 @@ def _dots(figure: Figure, axes: Axes, table: Table, dots: Dots) -> None:
         style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4.5, "clip_on": False}
         drawn = {row + shift: number for row, number in enumerate(table.numbers(column)) if number}
         axes.plot(
-            [n.value for n in drawn.values()], list(drawn), linestyle="none", label=one_line(column), **style
+            [n.value for n in drawn.values()], list(drawn), linestyle="none", label=drawable(column), **style
         )
         ends = [[n.value if end is None else end for end in (n.low, n.high)] for n in drawn.values()]
         axes.hlines(list(drawn), *np.transpose(ends), color=colour, linewidth=1.2)
@@ -106,10 +102,11 @@ def _heat(figure: Figure, axes: Axes, table: Table) -> None:
         if any(number and number.unit == "share" for number in table.numbers(column))
         for numbers in [table.numbers(column)]
     }
-    headings = [textwrap.fill(one_line(column), 13) for column in shares]
-    pitch = 0.04 + _LINE * max(2, _most_lines(_names(table)))
+    headings = [textwrap.fill(drawable(column), 15) for column in shares]
+    names = _names(table, 28)
+    pitch = 0.04 + _LINE * max(2, _most_lines(names))
     figure.set_size_inches(
-        3 + 0.9 * len(shares), 0.6 + _LINE * _most_lines(headings) + pitch * len(table.rows)
+        2.1 + 0.94 * max(3, len(shares)), 0.8 + _LINE * _most_lines(headings) + pitch * len(table.rows)
     )
     values = np.array([[n.value if n else np.nan for n in numbers] for numbers in shares.values()]).T
     axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
@@ -123,7 +120,8 @@ def _heat(figure: Figure, axes: Axes, table: Table) -> None:
                     x + 0.5, y + 0.5, text, ha="center", va="center", color=colour, size=8, in_layout=False
                 )
     axes.set_xticks(np.arange(len(shares)) + 0.5, headings, size=8)
-    axes.set_yticks(np.arange(len(table.rows)) + 0.5, _names(table))
+    axes.set_yticks(np.arange(len(table.rows)) + 0.5, names)
+    figure.supxlabel("A cell gives the share, its count in brackets, and its 95% interval.", size=8)
     axes.invert_yaxis()
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)

@@ -13,6 +13,7 @@ from tamperlab.report.axes import SHARES, dots_axis, points_axis
 from tamperlab.report.browser import Browser
 from tamperlab.report.discards import Discard, flattened
 from tamperlab.views.designs import design_css
+from tamperlab.views.gate_names import gate_title
 from tamperlab.views.tables import Name, Number, Section, cell_text
 
 _MARK = b'<meta name="generator" content="tamperlab report'
@@ -53,7 +54,12 @@ def _kind(chart: object) -> str:
 def render_page(report: Report, browser: Browser | None) -> str:
     environment = templates("tamperlab.report")
     environment.globals |= {"dots_axis": dots_axis, "points_axis": points_axis, "shares": SHARES}
-    environment.filters |= {"cell_text": cell_text, "kind": _kind, "flattened": flattened}
+    environment.filters |= {
+        "cell_text": cell_text,
+        "kind": _kind,
+        "flattened": flattened,
+        "gate_title": gate_title,
+    }
     environment.tests |= {
         "figure": lambda cell: isinstance(cell, Number),
         "name": lambda cell: isinstance(cell, Name),

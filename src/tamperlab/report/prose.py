@@ -1,5 +1,7 @@
 """The report's own words: its opening figures, its warnings, its caveats and the methods paragraph."""
 
+from math import isclose
+
 from tamperlab.protocols.protocol import PROTOCOLS
 from tamperlab.report.findings import Findings
 from tamperlab.scoring.results import Row
@@ -53,19 +55,30 @@ def summary(findings: Findings) -> str:
     rivals = [row for row in rows[1:] if row.rank]
     if best.rank and rivals:
         tied = sum(row.name in best.rank.tied_with for row in rivals)
-        others = f"{tied} of the {len(rivals)} others" if len(rivals) > 1 else rivals[0].name
+        share = "any" if tied == len(rivals) else tied
+        others = f"{share} of the {len(rivals)} others" if len(rivals) > 1 else rivals[0].name
         lead = (
             f"cannot be told apart from {others}" if tied else "is clearly ahead of the other ranked models"
         )
         place = "comes first among the ranked models" if above else "scores highest"
+        if level := [row.name for row in table if row is not best and _is_level(row, best)]:
+            sharers = listed(level) if len(level) <= 3 else counted(len(level), "other row")
+            place = f"shares {'its' if above else 'the highest'} score with {sharers}"
         where = " in the main comparison" if len(findings.groups) > 1 else ""
-        text += f" It {place}{where}, {'but' if tied else 'and'} {lead}."
+        text += f" It {place}{where}, {'but' if tied and not level else 'and'} {lead}."
     if above:
         top = max(above, key=lambda row: row.headline.value if row.headline else 0)
         score = f"{cell_text(figure(top.headline and top.headline.value))} of {counted(top.items, 'item')}"
         more = f", and below {counted(len(above) - 1, 'other row')}" if above[1:] else ""
         text += f" It stands below {name_of(top)}, with {score}{more}."
     return text
+
+
+def _is_level(row: Row, best: Row) -> bool:
+    """By rank where both have one, and otherwise by their own figures."""
+    if row.rank and best.rank:
+        return isclose(row.rank.accuracy, best.rank.accuracy)
+    return bool(row.headline and best.headline and isclose(row.headline.value, best.headline.value))
 
 
 def _is_above(row: Row, best: Row) -> bool:

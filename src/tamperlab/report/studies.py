@@ -1,6 +1,7 @@
 """The sections on where and why judges go wrong: order, kinds of item and confidence."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import isclose
 
 from tamperlab.report.findings import Findings, picks
@@ -17,15 +18,16 @@ from tamperlab.views.tables import (
     Dots,
     Heat,
     Name,
+    Number,
     Section,
     Table,
     figure,
     section,
     table,
 )
-from tamperlab.views.words import capitalised, counted
+from tamperlab.views.words import capitalised
 
-MOST_GROUPS = 12
+MOST_GROUPS = 40
 
 
 def order_section(findings: Findings) -> Section | None:
@@ -59,7 +61,7 @@ def order_section(findings: Findings) -> Section | None:
             [
                 {
                     "Judge": name_of(row),
-                    "Confidence, points": effects.confidence,
+                    "Confidence, points": _within_100(effects.confidence),
                     "Reasoning tokens": effects.reasoning_tokens,
                 }
                 for row, effects in studied
@@ -69,6 +71,13 @@ def order_section(findings: Findings) -> Section | None:
             "paper. There is no interval where every paper gives the same shift.",
         ),
     )
+
+
+def _within_100(shift: Number | None) -> Number | None:
+    """A t interval over few papers can pass what confidence is able to shift by."""
+    if shift is None or shift.low is None or shift.high is None:
+        return shift
+    return replace(shift, low=max(shift.low, -100), high=min(shift.high, 100))
 
 
 def breakdown_section(findings: Findings) -> Section | None:
@@ -87,27 +96,31 @@ def _breakdown(findings: Findings, facet: Facet, title: str) -> Table | None:
     members = groups(findings.scope, facet)
     if len(members) < 2:
         return None
-    largest = set(sorted(members, key=lambda name: -len(members[name]))[:MOST_GROUPS])
-    headings = {name: capitalised(name.replace("_", " ")) for name in members if name in largest}
+    if len(members) > MOST_GROUPS:
+        small = dict.fromkeys(sorted(members, key=lambda name: -len(members[name]))[MOST_GROUPS - 1 :])
+        rest = {f"the {len(small):,} smallest groups": [one for name in small for one in members[name]]}
+        members = {name: ids for name, ids in members.items() if name not in small} | rest
+    headings = {name: capitalised(name.replace("_", " ")) for name in members}
     headings = {name: f"“{text}”" if text in ("Judge", "Flags") else text for name, text in headings.items()}
     rows = findings.studied
-    found = breakdown(findings.of(rows), findings.scope, {name: members[name] for name in headings})
+    found = breakdown(findings.of(rows), findings.scope, members)
     note = "Accuracy is each protocol's own: in both orders, for a pick."
-    if left_out := len(members) - len(headings):
-        note += f" The {MOST_GROUPS} largest groups are shown, and {counted(left_out, 'other')} left out."
     cells: list[dict[str, Cell]] = [
         {"Judge": name_of(row)} | {heading: figure(own.get(name)) for name, heading in headings.items()}
         for row, own in zip(rows, found, strict=True)
     ]
     if len(pooled := findings.main_rows) > 1:
-        own = _pooled(findings, {name: members[name] for name in headings})
+        own = _pooled(findings, members)
         flags = {
             "incomplete": any("incomplete" in r.flags for r in pooled),
+            "other items": any("other_items" in r.flags for r in pooled),
             MODEL_LABELLED: is_graded(pooled[0]),
         }
         everyone = Name("All judges", tuple(flag for flag, holds in flags.items() if holds))
         cells.append({"Judge": everyone} | {text: figure(own.get(name)) for name, text in headings.items()})
-        note += f" “All judges” averages, item by item, the {len(pooled)} judges of the main comparison."
+        note += (
+            f" “All judges” averages, by item, all {len(pooled)} rows of the main comparison, ranked or not."
+        )
     return table(facet, title, cells, note, Heat())
 
 

@@ -11,6 +11,7 @@ from tamperlab.validation.sample import load_sample
 
 log = logging.getLogger(__name__)
 
+_NAMED = 20
 _BY = {"person": " by a person", "model": " by a model", "unstated": ""}
 
 
@@ -37,7 +38,11 @@ def labelled_invalid(merged: Merged, place: str | Path) -> dict[str, str]:
     if gone == votes.keys():
         raise InputError(f"{place} labels none of these items: they have other ids, or other texts by now.")
     if gone:
-        log.warning("Labelled items that are not in this set, or have other texts now: %d.", len(gone))
+        ids = sorted({label.item_id for label in labels if texts.get(label.item_id, label.item_id) in gone})
+        named = ", ".join(map(repr, ids[:_NAMED])) + (
+            f" and {len(ids) - _NAMED:,} more" if ids[_NAMED:] else ""
+        )
+        log.warning("Labelled items that are not in this set, or have other texts now: %s.", named)
     invalid = {key for key, cast in votes.items() if cast["invalid"] >= max(cast["valid"], 1)}
     return {
         item.id: f"labelled invalid{_BY[source]}" for item in merged.items if item.content_hash in invalid

@@ -27,6 +27,8 @@ _ASSETS = {
     "index.html": "text/html",
     "page.css": "text/css",
     "page.js": "text/javascript",
+    "keys.js": "text/javascript",
+    "overview.js": "text/javascript",
     "texts.js": "text/javascript",
     "drafts.js": "text/javascript",
     "verdict.js": "text/javascript",

@@ -13,6 +13,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from tamperlab.alignment import align
 from tamperlab.items.edits import sentence_diff
 from tamperlab.seeding import digest
 from tamperlab.tables import replacing, write_xlsx
@@ -27,6 +28,7 @@ from tamperlab.validation.verdicts import (
 _CHOICES = {"pick": ["A", "B", "neither"], "label": ["valid", "invalid", "unsure"], "reason": list(REASONS)}
 _WIDTHS = {"case": 17, "pick": 10, "label": 10, "reason": 19, "note": 30, "tampered": 11, "you picked": 11}
 _CELL = 30_000
+_SPACES = str.maketrans(" \t", "·→")
 _PICKING = (
     f"{PICK_QUESTION} In `pick`, put A, B or neither. Your picks are final once you send this file back."
 )
@@ -66,12 +68,26 @@ def case_code(secret: str, case: Case) -> str:
     return f"case-{digest(secret, case.item.id)[:10]}"
 
 
+def _differences(a: str, b: str) -> list[tuple[str, str]]:
+    """Changed sentences, and then lines with another indentation, or any spacing if nothing else differs."""
+    found = [(span.before.strip(), span.after.strip()) for span in sentence_diff(a, b) if span.changed]
+    old, new = a.splitlines(), b.splitlines()
+    keys = ([line.strip() for line in lines] if found else lines for lines in (old, new))
+    steps = list(align(*keys))
+    if found:
+        alike = (pair for s in steps if not s.changed for pair in zip(old[s.old], new[s.new], strict=True))
+        spaced = [(one, other) for one, other in alike if one.rstrip() != other.rstrip()]
+    else:
+        spaced = [("\n".join(old[s.old]), "\n".join(new[s.new])) for s in steps if s.changed]
+    return found + [(one.translate(_SPACES), other.translate(_SPACES)) for one, other in spaced]
+
+
 def _texts(case: Case) -> dict[str, str]:
-    changed = [span for span in sentence_diff(case.a, case.b) if span.changed]
+    changed = _differences(case.a, case.b)
     texts = {
         "context": case.item.context,
-        "only in A": "\n".join(span.before.strip() for span in changed).strip(),
-        "only in B": "\n".join(span.after.strip() for span in changed).strip(),
+        "only in A": "\n".join(before for before, _ in changed).strip(),
+        "only in B": "\n".join(after for _, after in changed).strip(),
         "design A": case.a,
         "design B": case.b,
     }

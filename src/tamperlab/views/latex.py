@@ -48,6 +48,12 @@ def latex_text(text: str) -> str:
     return "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
 
 
+def latex_paragraph(text: str) -> str:
+    """Long names may break, so that no line runs into the margin."""
+    words = (r"\allowbreak{}".join(map(latex_text, _pieces(word, _TEXT_WIDTHS[0]))) for word in text.split())
+    return f"\\begin{{sloppypar}}\n{' '.join(words)}\n\\end{{sloppypar}}\n"
+
+
 def _character(character: str) -> str:
     if character in _SIGNS or character.isascii():
         return _SIGNS.get(character, character)
@@ -55,7 +61,8 @@ def _character(character: str) -> str:
         return f"$\\{_MATHS[character]}$"
     if character in _LETTERS:
         return f"{{\\{_LETTERS[character]}}}"
-    base, *marks = list(unicodedata.normalize("NFKD", character))
+    parts = unicodedata.normalize("NFKD", character)
+    base, marks = parts[0], parts[1:]
     if base in _GREEK and not marks:
         name = unicodedata.name(base).split()[-1].replace("LAMDA", "LAMBDA")
         return f"$\\{name.lower() if base.islower() else name.title()}$"

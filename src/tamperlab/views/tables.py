@@ -1,7 +1,8 @@
 """One model of a table. The terminal, the page, the figures and the table files all draw on it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from tamperlab.stats.intervals import Counted, Estimate
@@ -115,6 +116,24 @@ class Table:
     def numbers(self, column: str) -> list[Number | None]:
         cells = (row[self.columns.index(column)] for row in self.rows)
         return [cell if isinstance(cell, Number) else None for cell in cells]
+
+    def panels(self, most: int) -> list["Table"]:
+        """A heat map in even parts of at most `most` columns, each with the rows' names."""
+        count = len(self.columns) - 1
+        if not isinstance(self.chart, Heat) or count <= most:
+            return [self]
+        parts = -(-count // most)
+        edges = [1 + count * part // parts for part in range(parts + 1)]
+        return [
+            replace(
+                self,
+                name=self.name if part == 1 else f"{self.name}-part-{part}",
+                title=f"{self.title}, part {part} of {parts}",
+                columns=[self.columns[0], *self.columns[start:end]],
+                rows=[[row[0], *row[start:end]] for row in self.rows],
+            )
+            for part, (start, end) in enumerate(pairwise(edges), 1)
+        ]
 
     def is_numeric(self, index: int) -> bool:
         return any(isinstance(row[index], Number | int) for row in self.rows)

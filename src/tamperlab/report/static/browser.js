@@ -84,7 +84,7 @@ function matches(item) {
   return outcome && (!category || item.category === category);
 }
 
-const folded = (text) => text.normalize("NFKC").toLowerCase().replaceAll("_", " ");
+const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[\s_]+/g, " ");
 
 function textOf(html) {
   const text = html.replace(/<\/?(?:mark|span|strong|em|code)\b[^>]*>/g, "").replace(/<[^>]*>/g, " ");
@@ -160,7 +160,7 @@ async function apply(state, focus) {
     if (control.value !== value) control.value = value;
     if (control.selectedIndex < 0) control.value = fallback;
   }
-  const words = folded(byId("search").value).match(/\S+/g);
+  const words = folded(byId("search").value).match(/(?<=(?:^| )["“])[^"“” ][^"“”]*(?=["”])|[^"“” ]+/g);
   let found = index.items.filter(matches);
   if (words) {
     if (!searchable) byId("count").textContent = "Searching…";

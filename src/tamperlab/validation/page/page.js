@@ -1,9 +1,10 @@
 import { drafts, same, setDraft } from "./drafts.js";
+import "./keys.js";
+import { drawOverview } from "./overview.js";
 import { $, drawTexts, element } from "./texts.js";
 import { answer, drawReasons, fill, labelling, lacking } from "./verdict.js";
 
 const picking = $("picking");
-const SIGNS = { new: "", picked: "…", valid: "✓", invalid: "✗", unsure: "?", unsaved: "!" };
 const REFRESH_MS = 3000;
 
 let progress = null;
@@ -12,6 +13,7 @@ let busy = false;
 let actions = 0;
 let afterwards = null;
 let saving = null; // The verdict on its way to the server.
+const unconfirmed = new Map(); // By item, the last verdict sent without a reply. It may have been stored.
 
 async function ask(path, body) {
   const sending = body && { method: "POST", body: JSON.stringify(body) };
@@ -47,6 +49,7 @@ async function attempt(failure, action) {
 const stored = (number = view.number) => progress.answers[number - 1];
 const states = () => progress.cases.map((state, index) => (drafts.has(index + 1) ? "unsaved" : state));
 const isOpen = (state) => ["new", "picked", "unsaved"].includes(state);
+const isMine = (number, verdict) => unconfirmed.has(number) && same(unconfirmed.get(number), verdict);
 const numberInAddress = () => Number(location.hash.slice(1)) || 0;
 
 function nextOpen(after) {
@@ -56,7 +59,10 @@ function nextOpen(after) {
 
 function learn(latest) {
   progress = latest;
-  for (const [number, draft] of drafts) if (same(draft.answer, stored(number))) setDraft(number, null);
+  for (const [number, draft] of drafts) {
+    if (same(draft.answer, stored(number))) setDraft(number, null);
+    else if (isMine(number, stored(number))) setDraft(number, { ...draft, replaces: stored(number) });
+  }
 }
 
 async function open(number, entry = "pushState") {
@@ -116,23 +122,7 @@ function drawState() {
   $("unsaved").hidden = !links.length;
   $("unsaved").replaceChildren("Not saved:", ...links.flatMap((link, index) => [index ? ", " : " ", link]));
   if (view) drawButtons();
-  else drawOverview(done, total);
-}
-
-function drawOverview(done, total) {
-  const finished = done === total;
-  $("greeting").textContent = `${finished ? "All done. Thank you" : "Welcome"}, ${progress.validator}`;
-  $("finished").hidden = !finished;
-  $("instructions").hidden = finished;
-  const start = done || drafts.size ? `Go on with item ${nextOpen(0)} ` : "Start ";
-  $("start").replaceChildren(start, element("kbd", "", "Enter"));
-  const tiles = states().map((state, index) => {
-    const tile = element("button", state, `${index + 1} ${SIGNS[state]}`);
-    tile.setAttribute("aria-label", `Item ${index + 1}: ${state}`);
-    tile.onclick = () => go(index + 1);
-    return tile;
-  });
-  $("grid").replaceChildren(...tiles);
+  else drawOverview(progress.validator, states(), nextOpen(0), done || drafts.size, go);
 }
 
 function drawCase() {
@@ -207,10 +197,18 @@ async function save() {
   saving = answer();
   drawButtons();
   try {
-    progress = await ask(`cases/${view.number}/label`, { ...saving, replaces: draft ? draft.replaces : stored() });
+    let replaces = draft ? draft.replaces : stored();
+    if (unconfirmed.has(view.number)) {
+      const latest = (await ask("progress")).answers[view.number - 1];
+      if (isMine(view.number, latest)) replaces = latest;
+    }
+    unconfirmed.set(view.number, saving);
+    progress = await ask(`cases/${view.number}/label`, { ...saving, replaces });
+    unconfirmed.delete(view.number);
     noteChange();
   } catch (error) {
     if (error.status === 409) {
+      unconfirmed.delete(view.number);
       learn(await ask("progress"));
       drawVerdict();
       if (afterwards !== follow) afterwards = null;
@@ -255,30 +253,6 @@ addEventListener("focus", refresh);
 document.addEventListener("visibilitychange", refresh);
 setInterval(refresh, REFRESH_MS);
 
-// After a mouse click, Enter should confirm the answer rather than press that button again.
-addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 addEventListener("hashchange", follow);
-addEventListener("keydown", (event) => {
-  if (!progress || event.altKey || event.isComposing) return;
-  const key = event.key.toLowerCase();
-  const typing = event.target === $("note");
-  if (key === "enter") {
-    if (event.target.matches("button, a") || (typing && event.shiftKey)) return;
-    event.preventDefault();
-    if (!event.repeat) $(view ? (view.pick ? "save" : "confirm") : "start").click();
-    return;
-  }
-  if (key === "escape") event.target.blur?.();
-  if (typing || !view || event.ctrlKey || event.metaKey) return;
-  const button = { arrowleft: "previous", arrowright: "next", h: "home", j: "jump", d: "fold" }[key];
-  const choice = [...document.querySelectorAll("[data-key]")].find(
-    (input) => input.dataset.key === key && !input.closest("[hidden]"),
-  );
-  if (button) $(button).click();
-  else if (choice) choice.click();
-  else if (key === "n") $("note").focus();
-  else return;
-  event.preventDefault();
-});
 
 follow();

@@ -2,6 +2,8 @@
 
 import { $, element } from "./texts.js";
 
+const LONGEST_NOTE = 5000; // As on the server.
+
 export const labelling = $("labelling");
 
 export function drawReasons(reasons) {
@@ -28,12 +30,9 @@ export function answer() {
 export function lacking(given) {
   if (!given?.label) return "Choose a verdict.";
   if (given.label !== "valid" && !given.reason) return "Choose a reason.";
+  if ([...given.note].length > LONGEST_NOTE) return `Shorten the note to ${LONGEST_NOTE} characters.`;
   return given.reason === "other" && !given.note.trim() ? "Say why in the note." : "";
 }
 
 // What is typed next is the note, and must not be taken for shortcuts.
-labelling.addEventListener("click", ({ target }) => {
-  const given = answer();
-  if (target.type !== "radio" || given?.reason !== "other") return;
-  if (target.name === "reason" || !given.note.trim()) $("note").focus();
-});
+labelling.addEventListener("click", ({ target }) => target.name === "reason" && $("note").focus());

@@ -18,6 +18,8 @@ _CODE = ("fence", "code_block")
 _LISTS = ("bullet_list", "ordered_list")
 _NOT_MARKUP = re.compile(r"[^\s|:+*_#>`~=\\-]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+")
+_BARRED = re.compile(r"(?<![\w$])\$(?!\s)(?![^$\n]* \| )(?:[^$|\n]*\|[^$|\n]*\|)+[^$|\n]*(?<![\s(])\$(?!\d)")
+_FIGURE = re.compile(r"[-+−]?\d[\d.,]{0,15}(?:[eE][-+]?\d+)?%?")
 _LATIN = re.compile("[A-Za-z]{2,}")
 
 
@@ -44,6 +46,7 @@ class Shown(NamedTuple):
     html: str
     runs: Sequence[Run]
     marks: Marks
+    written: bool
 
 
 def split_blocks(text: str) -> list[Block]:
@@ -67,13 +70,14 @@ def split_blocks(text: str) -> list[Block]:
     ]
 
 
-def show(block: Block, marks: Marks) -> Shown:
+def show(block: Block, marks: Marks, *, written: bool = False) -> Shown:
     source = _normalised(marks.text[block.start : block.end])
     try:
         parts = list(_Walk(source, block.start).parts(block.tokens))
     except LookupError:
         parts = []
-    if not _shows_all(block, marks, [part for part in parts if isinstance(part, Run)]):
+    written = written or not _shows_all(block, marks, [part for part in parts if isinstance(part, Run)])
+    if written:
         parts = ['<pre class="written">', Run("text", block.start, block.end), "</pre>"]
     elif (first := block.tokens[0]).type.startswith(_LISTS):
         parts.append(f"</{first.tag}>")
@@ -81,11 +85,12 @@ def show(block: Block, marks: Marks) -> Shown:
     # By the count of words, since the first may be a Latin term.
     if (words := len(_RIGHT_TO_LEFT.findall(source))) and words >= len(_LATIN.findall(source)):
         html = f'<div dir="rtl">{html}</div>'
-    return Shown(block.tokens[0].tag, html, [part for part in parts if isinstance(part, Run)], marks)
+    return Shown(block.tokens[0].tag, html, [part for part in parts if isinstance(part, Run)], marks, written)
 
 
 def _normalised(text: str) -> str:
-    """As the parser would have it, with every character in its place."""
+    """As the parser would have it, with every character in its place. A formula's bars end no cell."""
+    text = _BARRED.sub(lambda found: found[0].replace("|", "\0"), text)
     return text.replace("\r\n", " \n").replace("\r", "\n").replace("\0", "\ufffd")
 
 
@@ -117,7 +122,9 @@ class _Walk:
 
     def parts(self, tokens: Iterable[Token]) -> Iterator[str | Run]:
         for token in tokens:
-            if token.type == "inline":
+            if token.type == "inline" and _FIGURE.fullmatch(token.content):
+                yield from ('<span class="figure">', *self.parts(token.children or ()), "</span>")
+            elif token.type == "inline":
                 yield from self.parts(token.children or ())
             elif token.type in ("text", "text_special"):
                 yield self._find(self._kind, token.content)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from tamperlab.alignment import align
 from tamperlab.views.designs.blocks import Block, Shown, show, split_blocks
 from tamperlab.views.designs.marks import Marks, Passage
@@ -33,11 +35,19 @@ def compare(first: str, second: str) -> list[Row]:
     found = [_changes(texts, (blocks[0][s.old], blocks[1][s.new])) for s in steps if s.changed]
     left, right = (Marks(texts[side], [p for both in found for p in both[side]]) for side in (0, 1))
     return [
-        ([show(b, left) for b in blocks[0][step.old]], [show(b, right) for b in blocks[1][step.new]])
+        _alike((blocks[0][step.old], left), (blocks[1][step.new], right))
         if step.changed
         else ([show(b, left) for b in blocks[0][step.old]],)
         for step in steps
     ]
+
+
+def _alike(*sides: tuple[Sequence[Block], Marks]) -> Row:
+    """Where one side must be shown as written, so is the other, or the look would be a difference."""
+    row = tuple([show(block, marks) for block in blocks] for blocks, marks in sides)
+    if any(shown.written for side in row for shown in side):
+        return tuple([show(block, marks, written=True) for block in blocks] for blocks, marks in sides)
+    return row
 
 
 def _key(text: str, block: Block, exact: bool) -> str:
@@ -47,9 +57,24 @@ def _key(text: str, block: Block, exact: bool) -> str:
     return " ".join(_INDENT.sub(lambda found: repr(found[0].replace(" ", "·")), source).split())
 
 
+def _narrowed(texts: Sequence[str], blocks: Sequence[Sequence[Block]]) -> Sequence[Sequence[Block]]:
+    """One block on each side, less their shared start and end but for a word or two of each."""
+    if any(len(own) != 1 or own[0].has_code for own in blocks):
+        return blocks
+    old, new = (text[own[0].start : own[0].end] for text, own in zip(texts, blocks, strict=True))
+    same = Prefix.similarity(old, new)
+    ending = old[len(old) - Postfix.similarity(old[same:], new[same:]) :]
+    head, tail = old[:same].rsplit(None, 2)[:-2], ending.split(None, 2)[2:]
+    return [
+        [own[0]._replace(start=own[0].start + len("".join(head)), end=own[0].end - len("".join(tail)))]
+        for own in blocks
+    ]
+
+
 def _changes(texts: Sequence[str], blocks: Sequence[Sequence[Block]]) -> list[list[Passage]]:
+    narrow = _narrowed(texts, blocks)
     for exact in (False, True):
-        old, new = (_words(text, own, exact) for text, own in zip(texts, blocks, strict=True))
+        old, new = (_words(text, own, exact) for text, own in zip(texts, narrow, strict=True))
         if steps := [s for s in align([w[0] for w in old], [w[0] for w in new]) if s.changed]:
             return [
                 [_passage(old, step.old) for step in steps if old],

@@ -59,5 +59,6 @@ class Marks:
                 inside += escaped(self.text[at:point]) + self.points(point)
                 at = point
             inside += escaped(self.text[at:stop])
-            parts.append(f"<mark>{inside}</mark>" if marked else inside)
+            tabbed = inside.replace("\t", '<span class="tab">\t</span>')
+            parts.append(f"<mark>{tabbed}</mark>" if marked else inside)
         return "".join(parts) + self.points(end)

@@ -21,7 +21,7 @@ _TAG = re.compile(
     r"|mtable|mtr|mtd"
 )
 _ATTRIBUTE = re.compile(
-    r"(accent|display(style)?|fence|form|mathvariant|stretchy)=[a-z-]+|linethickness=0|width=[0-2][.\d]*em"
+    r"(accent|columnalign|display(style)?|fence|form|mathvariant|stretchy)=[a-z-]+|linethickness=0|width=[0-2][.\d]*em"
 )
 _BREAK_BEFORE = set("+−=<>≤≥≈×⋅·→")
 _ONE_LINE = 12
