@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from tamperlab.report.axes import dots_axis, scatter_axis
 from tamperlab.report.figures import figure_files
 from tamperlab.views.formats import markdown, one_line, spreadsheet_rows
-from tamperlab.views.latex import latex, latex_text
+from tamperlab.views.latex import latex, latex_paragraph, latex_text
 from tamperlab.views.tables import Dots, Name, Number, Scatter, table, written
 
 AWKWARD = st.text("ab \n\\{}$&#%_^~|<>[]()*`!=@:/.", min_size=1).map(lambda text: f"x{text}x")
@@ -109,3 +109,10 @@ def test_an_axis_holds_every_point_and_has_ticks(change, costs):
     assert changes.percent(0) == 50
     assert amounts.ticks
     assert all(0 < amounts.percent(cost) < 100 for cost in costs)
+
+
+def test_a_long_name_may_break_in_a_paragraph():
+    name = "org/very-long-model-name-with-a-common-prefix-70b"
+    paragraph = latex_paragraph(f"We ran {name}.")
+    assert r"We ran org/\allowbreak{}very-" in paragraph
+    assert name in paragraph.replace(r"\allowbreak{}", "")

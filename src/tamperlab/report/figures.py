@@ -38,7 +38,8 @@ FIGURE_FORMATS: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"Cre
 
 def figure_files(table: Table) -> dict[str, bytes]:
     """The table's chart, by file extension."""
-    text = "".join([table.caption, *table.columns, *(cell_text(row[0]) for row in table.rows)])
+    text = "".join([*table.columns, *(cell_text(row[0]) for row in table.rows)])
+    fonts = families(table.caption)
     with matplotlib.rc_context(_STYLE | {"font.family": families(text)}):
         figure = Figure(layout="constrained")
         axes = figure.subplots()
@@ -50,7 +51,7 @@ def figure_files(table: Table) -> dict[str, bytes]:
             _heat(figure, axes, table)
         title = textwrap.fill(drawable(table.caption), int(10 * figure.get_figwidth()))
         figure.set_figheight(figure.get_figheight() + _LINE * title.count("\n"))
-        figure.suptitle(title, x=0.01, ha="left", size=10, fontweight="bold")
+        figure.suptitle(title, x=0.01, ha="left", size=10, fontweight="bold", family=fonts)
         # With an engine left on the figure, each format would lay it out and draw it once more.
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
