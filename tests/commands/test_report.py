@@ -305,6 +305,12 @@ def test_a_shift_in_confidence_stays_within_what_is_possible(tmp_path, undrawn):
     assert [float(row[f"Confidence, points {end}"]) for end in ("low", "high")] == [-100, 100]
 
 
+def test_one_judge_gets_a_table_for_each_protocol(tmp_path, undrawn):
+    judgments = chain(*(simulated_judge(ITEMS, "j", 0.5, **own) for own in ({}, {"protocol": "pointwise"})))
+    write_report(write_run(tmp_path / "run", ITEMS, judgments), export="files")
+    assert exported("leaderboard-pointwise")[0]["Judge"] == "j"
+
+
 def test_a_report_of_a_build_alone_names_its_folder():
     write_json("built/funnel.json", FUNNEL)
     write_report(build="built")

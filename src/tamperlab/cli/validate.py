@@ -192,8 +192,8 @@ def _print_validity(result: "Validity") -> None:
     givers = {"person": " by people", "model": " by a model", "unstated": ""}[result.source]
     say(f"Valid: {_share(result.valid)} of {result.population} ({result.size:,} items)", style="bold")
     say(
-        "Post-stratified"
-        + ("." if result.valid.method == "census" else ", with a 95% Korn-Graybill interval.")
+        "Each group of items is weighted by its size."
+        + ("" if result.valid.method == "census" else " The interval is 95%.")
     )
     tally = ", ".join(f"{count} {name}" for name, count in result.labels.items())
     say(f"Labels{givers}, on {result.labelled} items: {tally}.")

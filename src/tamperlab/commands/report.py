@@ -16,6 +16,7 @@ from tamperlab.explain.rationales import Grade, summarise
 from tamperlab.explain.tables import rationales_section
 from tamperlab.items.curation import easy_ids
 from tamperlab.items.in_memory import ItemSource
+from tamperlab.judging.mixtures import warning_of_mixtures
 from tamperlab.judging.runs import Run, is_run
 from tamperlab.judging.sources import load_runs
 from tamperlab.protocols.records import Judgment
@@ -188,7 +189,7 @@ def _findings(
             sizes[judgment.item_id] += len(judgment.response or "") + len(judgment.reasoning or "")
             yield judgment
 
-    outcomes = {row.name: row for row in collect(measured())}
+    outcomes = {row.name: row for row in collect(warning_of_mixtures(measured()))}
     board = leaderboard(
         run.items,
         list(outcomes.values()),

@@ -129,8 +129,8 @@ def effort_section(findings: Findings) -> Section | None:
 
 
 def _other_groups(findings: Findings, wanted: Callable[[Condition], bool]) -> list[Table | None]:
-    """A group of one row is left out where a comparison has already shown that row."""
-    compared = {effect.name for effect in findings.board.effects if effect.varied in ("protocol", "hint")}
+    """A group of one row is left out where a comparison of hints has already shown that row."""
+    compared = {effect.name for effect in findings.board.effects if effect.varied == "hint"}
     others = list(findings.groups.items())[1:]
     names = file_names("leaderboard", (condition.label for condition, _ in others))
     return [

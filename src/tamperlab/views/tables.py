@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from tamperlab.stats.intervals import Counted, Estimate
+from tamperlab.views.money import dollars
 
 Unit = Literal["share", "points", "count", "number", "shift", "score", "dollars"]
 """A share is shown as a percentage, and `points` is a signed difference of shares."""
@@ -25,7 +26,7 @@ _FORMATS: dict[Unit, str] = {
 
 def written(value: float, unit: Unit) -> str:
     if unit == "dollars":
-        return f"${value:,.2f}" if value >= 1 or value == 0 else f"${value:.3g}"
+        return dollars(value)
     text = _FORMATS[unit].format(value * 100 if unit == "points" else value)
     return "0.0" if text == "+0.0" else text.replace("-", "−")
 
