@@ -1,10 +1,12 @@
 """The commands, gathered into one application."""
 
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from tamperlab.cli.exits import Commands
+from tamperlab.cli.output import say
 
 _GROUPS = {
     "Evaluate models": ("evaluate", "score", "power", "items", "explain", "report"),
@@ -20,6 +22,24 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"tamperlab {version('tamperlab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
 
 for _heading, _modules in _GROUPS.items():
     for _name in _modules:
