@@ -1,15 +1,18 @@
 import re
+import runpy
 import shlex
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
+from typer.testing import CliRunner
 
 import tamperlab
 from tamperlab.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 API = (ROOT / "docs/python.md").read_text(encoding="utf-8")
 
 
@@ -48,3 +51,14 @@ def test_documented_commands_use_flags_that_exist(page):
         known = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)}
         unknown += [word for word in words if word.startswith("--") and word not in known]
     assert unknown == []
+
+
+def test_the_command_reference_is_current():
+    script = runpy.run_path(str(ROOT / "scripts/reference.py"))
+    written = script["PAGE"].read_text(encoding="utf-8")
+    assert written == script["reference"](), "Run .venv/bin/python scripts/reference.py"
+
+
+def test_the_version_is_printed():
+    result = CliRunner().invoke(app, ["--version"])
+    assert (result.exit_code, result.stdout) == (0, f"tamperlab {version('tamperlab')}\n")
