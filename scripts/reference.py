@@ -14,8 +14,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 INTRODUCTION = """\
 # Commands
 
-This page holds what `tamperlab COMMAND --help` prints, and `scripts/reference.py` writes it. `tamperlab --version`
-prints the version. New here? Start with the [tutorial](tutorial.md)."""
+This page holds what `tamperlab COMMAND --help` prints, and `scripts/reference.py` writes it.
+`tamperlab --version` prints the version. New here? Start with the [tutorial](tutorial.md)."""
 SHARED = "Options for calling models"
 SHARED_BY = 5
 """An option that stands in a panel of this many commands is listed once."""
@@ -30,10 +30,14 @@ def commands(group: Any, path: str = "") -> Iterator[tuple[str, Any]]:
             yield from commands(command, f"{path}{name} ")
 
 
+def choices(parameter: Any) -> list[str]:
+    return [str(getattr(choice, "value", choice)) for choice in parameter.type_descriptor.choices or ()]
+
+
 def row(parameter: Any) -> str:
     name = parameter.metavar
     if parameter.param_type_name == "option":
-        value = "" if parameter.is_flag else name or "VALUE"
+        value = "" if parameter.is_flag else name or "|".join(choices(parameter)) or "VALUE"
         name = f"{', '.join([*parameter.opts, *parameter.secondary_opts])} {value}".strip()
     text = " ".join((parameter.help or "").split())
     if parameter.required:

@@ -1,0 +1,40 @@
+"""A `console` block of the tutorial holds a command that needs no key, and lines of its output."""
+
+import re
+import shlex
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from tamperlab import load_items
+from tamperlab.cli import app
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def flat(text):
+    return " ".join(re.sub("─+", "─", text).split())
+
+
+def test_the_commands_run_and_print_what_is_quoted(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    Path("examples").symlink_to(ROOT / "examples")
+    blocks = re.findall(r"```console\n\$ tamperlab (.*?)\n(.*?)```", page("docs/tutorial.md"), re.DOTALL)
+    assert len(blocks) == page("docs/tutorial.md").count("```console") > 0
+    for command, quoted in blocks:
+        result = CliRunner().invoke(app, shlex.split(command))
+        assert result.exit_code == 0, result.output
+        for part in quoted.split("…"):
+            assert flat(part) in flat(result.output), command
+
+
+def test_the_readme_quotes_a_real_item():
+    item = next(item for item in load_items("starter") if item.id == "snappy-1t")
+    (edit,) = item.edits
+    readme = flat(page("README.md").replace("\n>", "\n").replace("**", ""))
+    assert f"Original: {edit.find}" in readme
+    assert f"Tampered: {edit.replace}" in readme
