@@ -6,8 +6,9 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
-from tamperlab import load_items
+from tamperlab import load_items, score
 from tamperlab.cli import app
+from tests.support.scripted import scripted
 
 ROOT = Path(__file__).parents[1]
 
@@ -38,3 +39,16 @@ def test_the_readme_quotes_a_real_item():
     readme = flat(page("README.md").replace("\n>", "\n").replace("**", ""))
     assert f"Original: {edit.find}" in readme
     assert f"Tampered: {edit.replace}" in readme
+
+
+def test_the_studies_of_the_paper_can_share_one_run_folder():
+    flags = re.findall(r"\| `eval ?(.*?)` \|", page("docs/tutorial.md"))
+    assert len(flags) == 4
+    with scripted(lambda request: "SCORE: 50\nANSWER: A") as model:
+        for given in flags:
+            command = ["eval", "starter", "--limit", "2", "-m", model, "--out", "RUN", *given.split()]
+            result = CliRunner().invoke(app, command)
+            assert result.exit_code == 0, result.output
+    rows = score("RUN").judges
+    assert {row.hint for row in rows} == {"none", "flawed", "category"}
+    assert {row.protocol for row in rows} == {"pairwise", "pointwise"}
