@@ -1,16 +1,23 @@
 """The shipped set and run. The run is also a stored folder of format 1, which must always open whole."""
 
+from collections import Counter
 from pathlib import Path
+
+import pytest
 
 import tamperlab
 from tamperlab.building.checks import SourcePaper, pair_problems
 from tamperlab.items.edits import apply_edits
+from tamperlab.items.sources import about_set
+from tamperlab.papers.reading import find_papers
+from tamperlab.papers.reading import paper_id as id_of
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-def test_every_starter_item_is_a_small_gated_edit_of_its_original():
-    items = tamperlab.load_items("starter")
+@pytest.mark.parametrize("name", ["starter", "core"])
+def test_every_bundled_item_is_a_small_gated_edit_of_its_original(name):
+    items = tamperlab.load_items(name)
     by_id = {item.id: item for item in items}
     for item in items:
         if item.twin_of:
@@ -25,10 +32,28 @@ def test_every_starter_item_is_a_small_gated_edit_of_its_original():
     assert sum(item.twin_of is not None for item in items) >= 6
 
 
-def test_the_starter_set_holds_no_sentence_of_its_papers(shared_data):
-    items = tamperlab.load_items("starter")
+def test_core_is_large_credits_its_papers_and_carries_one_canary():
+    items, about = tamperlab.load_items("core"), about_set("core")
+    categories = Counter(item.category for item in items if not item.twin_of)
+    assert (categories.total(), len(items) - categories.total()) == (331, 74)
+    assert len(categories) == 8
+    assert min(categories.values()) >= 8
+    assert {item.paper_id for item in items} == {paper["paper_id"] for paper in about.papers}
+    assert len([paper for paper in about.papers if paper["title"] and paper["authors"]]) == 90
+    assert {item.canary for item in items} == {about.canary}
+
+
+def test_core_has_no_surface_cue():
+    audit = tamperlab.audit_items("core")
+    assert (audit.enough_papers, audit.cues_found, audit.near_duplicates) == (True, [], [])
+
+
+@pytest.mark.parametrize(("name", "folder"), [("starter", "papers"), ("core", "corpus")])
+def test_a_bundled_set_holds_no_sentence_of_its_papers(shared_data, name, folder):
+    items = tamperlab.load_items(name)
+    paths = {id_of(path): path for path in find_papers([shared_data / folder])}
     for paper_id in {item.paper_id for item in items}:
-        source = SourcePaper(tamperlab.read_paper(shared_data / "papers" / paper_id))
+        source = SourcePaper(tamperlab.read_paper(paths[paper_id]))
         texts = {
             text
             for item in items
