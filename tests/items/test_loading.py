@@ -131,6 +131,11 @@ def test_doubtful_items_load_with_a_warning(caplog):
         assert fault in caplog.text
 
 
+def test_a_change_of_indentation_is_a_difference(caplog):
+    load(ITEM | {"original": "if a:\n  b\n  c", "tampered": "if a:\n  b\nc"})
+    assert "equal proposals" not in caplog.text
+
+
 def test_an_item_without_an_id_keeps_the_same_one_wherever_it_stands():
     rows = [{"context": context, "original": "good", "tampered": "bad"} for context in "ab"]
     assert [item.id for item in load(*rows)] == [item.id for item in load(*rows[::-1])][::-1]

@@ -70,7 +70,7 @@ def load_set(source: ItemSource, mapping: Mapping[str, str] | None = None) -> It
     _cluster(items, places)
     faults = {
         "no paper_id, so each counts as its own paper and intervals may be too narrow": unclustered,
-        "equal proposals": [i for i in items if i.original.split() == i.tampered.split()],
+        "equal proposals": [i for i in items if i.original.strip() == i.tampered.strip()],
         "an empty text": [i for i in items if not all(getattr(i, text).strip() for text in _TEXTS)],
         "a twin_of that is not in the set": [i for i in items if i.twin_of and i.twin_of not in places],
     }

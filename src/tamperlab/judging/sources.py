@@ -81,7 +81,7 @@ def _load(path: Path, items: list[Item] | None) -> Run:
 
     def judgments() -> Iterator[Judgment]:
         rows = read_rows(
-            path, sorted({name for known in PROTOCOLS.values() for name in known.record.model_fields})
+            path, sorted({name for one in PROTOCOLS.values() for name in one.record.model_fields})
         )
         if not rows:
             raise InputError(f"{path} holds no judgments.")
