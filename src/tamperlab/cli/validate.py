@@ -226,7 +226,7 @@ def _print_validity(result: "Validity") -> None:
     )
     if result.noted:
         say("Validators' notes", style="bold")
-        for label in result.noted:
+        for label in sorted(result.noted, key=lambda label: label.label == "valid"):
             about = ", ".join(filter(None, (label.validator, label.label, label.reason)))
             say(f"  {label.item_id} ({about}): {' '.join(str(label.note).split())}")
         say()
