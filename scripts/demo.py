@@ -11,8 +11,8 @@ from tamperlab.items.edits import changed_sentences
 from tamperlab.protocols.records import PLAIN
 from tamperlab.scoring.standings import ranked_together
 
-SET = "starter"
-RUN = Path(__file__).parents[1] / "examples" / "starter-run"
+SET = "core"
+RUN = Path(__file__).parents[1] / "examples" / "core-run"
 SHOWN = "snappy-1t"
 """The README's item, from the starter set."""
 MODEL, *BASELINES = DEMO_JUDGES

@@ -63,7 +63,7 @@ def test_a_bundled_set_holds_no_sentence_of_its_papers(shared_data, name, folder
         assert [run for text in texts for run in source.copied_runs(text)] == []
 
 
-def test_the_shipped_run_gives_the_figures_in_the_docs():
+def test_the_starter_run_opens_whole():
     board = tamperlab.score(EXAMPLES / "starter-run", resamples=1000)
     rows = {row.protocol: row for row in board.judges if row.judge == "files:claude"}
     assert {row.items for row in rows.values()} == {44}
@@ -72,3 +72,16 @@ def test_the_shipped_run_gives_the_figures_in_the_docs():
     located = rows["locate"].locate
     counts = located.flaw_first, located.tampered_blocked, located.original_blocked
     assert [counted.count for counted in counts] == [41, 40, 8]
+
+
+def test_the_runs_and_labels_of_core_give_the_figures_in_the_docs():
+    (row,) = tamperlab.score(EXAMPLES / "core-run", resamples=1000).judges
+    assert (row.items, row.both_orders.value, row.twins.value) == (331, 1, 1)
+    judged = {item.id: item.content_hash for item in tamperlab.load_items(EXAMPLES / "core-run")}
+    assert judged == {item.id: item.content_hash for item in tamperlab.load_items("core")}
+    located = tamperlab.score(EXAMPLES / "core-review-run", resamples=1000).judges[0].locate
+    counts = located.flaw_first, located.tampered_blocked, located.original_blocked
+    assert [counted.count for counted in counts] == [38, 39, 5]
+    folder = EXAMPLES / "core-validation"
+    estimate = tamperlab.estimate_validity(folder / "labels.csv", strata=folder / "strata.csv")
+    assert (estimate.source, estimate.valid.value) == ("model", pytest.approx(0.99))
