@@ -59,3 +59,10 @@ def test_a_record_stays_on_one_line_and_keeps_half_a_surrogate_pair(tmp_path):
 def test_a_newer_or_missing_format_is_refused_by_name(found, message):
     with pytest.raises(InputError, match=f"my-run.*{message}"):
         check_format(found, 2, "my-run")
+
+
+@pytest.mark.parametrize("below", ["out.jsonl", "deeper/out.jsonl"])
+def test_a_file_in_place_of_a_folder_is_named_as_the_cause(tmp_path, below):
+    (tmp_path / "taken").touch()
+    with pytest.raises(InputError, match="a file stands where this path needs a folder"):
+        write_rows(tmp_path / "taken" / below, [{"a": 1}])

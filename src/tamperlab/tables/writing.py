@@ -30,7 +30,10 @@ def replacing(path: str | Path) -> Iterator[Path]:
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"{path} is a folder or a device. Name a file.")
-    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(f"{path}: a file stands where this path needs a folder.") from None
     scratch = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         yield scratch
