@@ -26,6 +26,9 @@ def filling(monkeypatch, tmp_path):
         seen.append(request.messages[0].text)
         if len(seen) == 8:
             connections[0].execute("PRAGMA max_page_count = 1")
+        # The fifth to seventh calls wait for the eighth, so that no reply is stored as the disk fills.
+        while 4 < len(seen) < 8 and request.messages[0].text in seen[4:]:
+            await asyncio.sleep(0.001)
         await asyncio.sleep(0.002)
         return request.messages[0].text * 20_000
 
