@@ -4,9 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import tamperlab
 from tamperlab.building.checks import SourcePaper, pair_problems
+from tamperlab.cli import app
 from tamperlab.items.edits import apply_edits
 from tamperlab.items.sources import about_set
 from tamperlab.papers.reading import find_papers
@@ -85,3 +87,17 @@ def test_the_runs_and_labels_of_core_give_the_figures_in_the_docs():
     folder = EXAMPLES / "core-validation"
     estimate = tamperlab.estimate_validity(folder / "labels.csv", strata=folder / "strata.csv")
     assert (estimate.source, estimate.valid.value) == ("model", pytest.approx(0.99))
+
+
+def test_an_estimate_shows_every_objection_and_only_a_few_notes_on_valid_items(monkeypatch):
+    monkeypatch.chdir(EXAMPLES / "core-validation")
+    shown = CliRunner().invoke(app, ["validate", "estimate", "labels.csv", "--strata", "strata.csv"]).output
+    assert (shown.count("(claude, invalid"), shown.count("(claude, valid)")) == (1, 5)
+    assert "--json has 94 more notes" in shown
+
+
+def test_an_item_is_shown_with_its_whole_claim_and_flaw():
+    item = tamperlab.load_items("core")[0]
+    shown = " ".join(CliRunner().invoke(app, ["items", "core", "--show", item.id]).output.split())
+    assert item.context in shown
+    assert item.flaw in shown

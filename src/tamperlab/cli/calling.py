@@ -28,7 +28,7 @@ Models = Annotated[
 
 _FLAGS: dict[str, tuple[Any, str, str]] = {
     "dry_run": (bool, "", "Estimate calls, tokens and cost; call nothing."),
-    "limit": (int | None, "N", "Do a seeded sample of N, and project the full cost."),
+    "limit": (int | None, "N", "Do a seeded sample of N, with any twins, and project the full cost."),
     "max_cost": (float | None, "USD", "Spend at most this many dollars each time the command runs."),
     "batch": (bool, "", "Use the provider's batch API, at half price. Exits with 75; run again to collect."),
     "effort": (str | None, "LEVEL", "Reasoning effort: none, minimal, low, medium, high, xhigh or max."),

@@ -139,7 +139,7 @@ def _print_example(example: "Example") -> None:
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
-    table.add_row("context", Text(_clipped(example.context, 30)))
+    table.add_row("context", Text(_clipped(example.context, 300)))
     sides = {"original": (0, "red", "[-{}-]"), "tampered": (1, "green", "{{+{}+}}")}
     changes = [at for at, span in enumerate(example.diff) if span.changed]
     last = changes[:_CHANGES_SHOWN][-1] if changes else -1
@@ -155,7 +155,7 @@ def _print_example(example: "Example") -> None:
                 text.append(plain(" ".join(kept)) + " ")
         table.add_row(name, text if changes else Text("(the two are equal)"))
     if example.flaw:
-        table.add_row("flaw", Text(_clipped(example.flaw, 60)))
+        table.add_row("flaw", Text(_clipped(example.flaw, 300)))
     say(f"\nItem {example.id}. Check that the original is the sounder design:")
     console().print(table)
 

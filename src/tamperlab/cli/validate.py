@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Folder = Annotated[Path, typer.Argument(help="A folder that `validate sample` wrote.")]
 Population = Annotated[str | None, typer.Option(help="What to call the set that the estimate describes.")]
 
+_VALID_NOTES = 5
+
 
 def sample(
     items: Annotated[str, typer.Argument(help="A set of items, bundled or your own, or a run folder.")],
@@ -226,9 +228,12 @@ def _print_validity(result: "Validity") -> None:
     )
     if result.noted:
         say("Validators' notes", style="bold")
-        for label in sorted(result.noted, key=lambda label: label.label == "valid"):
+        on_valid = [label for label in result.noted if label.label == "valid"]
+        for label in [label for label in result.noted if label.label != "valid"] + on_valid[:_VALID_NOTES]:
             about = ", ".join(filter(None, (label.validator, label.label, label.reason)))
             say(f"  {label.item_id} ({about}): {' '.join(str(label.note).split())}")
+        if len(on_valid) > _VALID_NOTES:
+            say(f"  --json has {len(on_valid) - _VALID_NOTES:,} more notes on valid items.")
         say()
     if found := result.agreement:
         alpha = "undefined, as all these labels are alike" if found.alpha is None else f"{found.alpha:.2f}"
