@@ -5,12 +5,12 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from tamperlab.alignment import align
 from tamperlab.documents import git
 from tamperlab.documents.credentials import MASK
 from tamperlab.documents.document import Document
@@ -179,12 +179,13 @@ def _compared(document: Document | None) -> list[str]:
 
 
 def _hunks(old: Document | None, new: Document | None) -> list[Hunk]:
-    parts, hunks = old.parts() if old else [], []
-    steps = Indel.opcodes(_compared(old), _compared(new))
-    for is_equal, group in groupby(steps, key=lambda step: step.tag == "equal"):
-        if not is_equal:
-            run = list(group)
-            start, end = run[0].src_start, run[-1].src_end
-            now = range(run[0].dest_start + 1, run[-1].dest_end + 1)
-            hunks.append(Hunk(now, range(start + 1, end + 1), "\n".join(parts[start:end])))
-    return hunks
+    parts = old.parts() if old else []
+    return [
+        Hunk(_from_one(step.new), _from_one(step.old), "\n".join(parts[step.old]))
+        for step in align(_compared(old), _compared(new))
+        if step.changed
+    ]
+
+
+def _from_one(places: slice) -> range:
+    return range(places.start + 1, places.stop + 1)
